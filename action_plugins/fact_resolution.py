@@ -1,0 +1,558 @@
+"""Give an action plugin a mapping argument as a mapping, whatever Ansible made of it.
+
+`resolve_facts` takes a value: any mapping, JSON text or Python-repr text.
+`task_facts` takes the running plugin, and also gives templated values one type on every release.
+
+This file needs only Ansible 2.6+ and Python 3.7+. It is no plugin: copy it next to one.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Set as AbstractSet
+from typing import Any
+
+import ansible.template
+from ansible.errors import AnsibleActionFail, AnsibleError, AnsibleUndefinedVariable
+from ansible.parsing.splitter import parse_kv
+from jinja2 import Undefined, UndefinedError
+
+__all__ = ["MAX_DEPTH", "MAX_ITEMS", "MAX_TEXT_LENGTH", "resolve_facts", "task_facts"]
+
+MAX_TEXT_LENGTH = 8 * 1024 * 1024
+MAX_ITEMS = 500_000
+MAX_DEPTH = 100
+
+# To 2.18 a template is rendered through text, and any str is a template unless marked unsafe.
+# From 2.19 a template yields objects, and no str is a template unless marked trusted.
+_RENDERS_THROUGH_TEXT = not hasattr(ansible.template, "trust_as_template")
+
+_OMITTED = object()
+
+
+def resolve_facts(facts: object, argument: str = "facts") -> Mapping[Any, Any]:
+    """Return `facts`, a mapping or the JSON or Python-repr text of one, as a read-only mapping.
+
+    Values are copied to built-in types when first read, and Ansible will not template the copies.
+    This call and each read can raise `AnsibleActionFail`, which names `argument` and no value.
+    """
+    return _Facts(_as_mapping(facts, argument), argument)
+
+
+def task_facts(
+    action: Any, task_vars: Mapping[str, Any], argument: str = "facts"
+) -> Mapping[Any, Any]:
+    """Return the mapping `argument` of the running `action`, or without it the host's variables.
+
+    Like `resolve_facts`, except that values have the types that Ansible 2.19 gives them.
+    """
+    if argument not in action._task.args:
+        facts = task_vars["hostvars"][task_vars["inventory_hostname"]]
+    elif _RENDERS_THROUGH_TEXT:
+        facts = _render_argument_again(action, task_vars, argument)
+    else:
+        facts = action._task.args[argument]
+    return _Facts(_as_mapping(facts, argument), argument, task_vars.get("omit"), lists_only=True)
+
+
+# Reading values
+
+
+class _Refusal(Exception):
+    """A cause in this file's own words, and so known to hold no value."""
+
+
+def _or_fail(subject: str, attempt: Callable[[], Any]) -> Any:
+    try:
+        return attempt()
+    except _Refusal as refusal:
+        cause = str(refusal)
+    except (AnsibleUndefinedVariable, UndefinedError):
+        cause = "refers to an undefined variable"
+    except Exception as error:
+        cause = f"cannot be rendered or decrypted ({type(error).__name__})"
+    # Outside the handlers: even `from None` keeps the original, which quotes values, as context.
+    raise AnsibleActionFail(f"{subject} {cause}")
+
+
+def _as_mapping(facts: Any, argument: str) -> Mapping[Any, Any]:
+    def convert() -> Mapping[Any, Any]:
+        value = _decrypted(facts)
+        if _RENDERS_THROUGH_TEXT and type(value).__name__ == "HostVarsVars":
+            return _LazyVariables(value._vars, value._vars, value._loader)
+        is_text = isinstance(value, str)
+        if is_text:
+            value = _TextReader(value).read()
+        if not isinstance(value, Mapping):
+            kind = "the text of a" if is_text else "a"
+            raise _Refusal(f"must be a mapping, but is {kind} value of type {_type_name(value)}")
+        return value
+
+    mapping: Mapping[Any, Any] = _or_fail(f"argument `{argument}`", convert)
+    return mapping
+
+
+def _type_name(value: object) -> str:
+    return next(cls for cls in type(value).__mro__ if "Ansible" not in cls.__name__).__name__
+
+
+class _Facts(Mapping):  # type: ignore[type-arg]
+    """Reads each value once and only on demand, so that an unused one can do no harm."""
+
+    def __init__(
+        self,
+        source: Mapping[Any, Any],
+        argument: str,
+        omit: object = None,
+        lists_only: bool = False,
+    ) -> None:
+        self._source = source
+        self._argument = argument
+        self._omit = omit
+        self._lists_only = lists_only
+        self._values: dict[Any, Any] = {}
+
+    def __getitem__(self, name: Any) -> Any:
+        if name not in self._values:
+            if name not in self._source:
+                raise KeyError(name)
+            subject = f"argument `{self._argument}`: the value of `{name}`"
+            self._values[name] = _or_fail(subject, lambda: self._read(name))
+        if self._values[name] is _OMITTED:
+            raise KeyError(name)
+        return self._values[name]
+
+    def __contains__(self, name: object) -> bool:
+        # Only reading a value tells whether it is `omit`, which counts as absent.
+        try:
+            return super().__contains__(name)
+        except AnsibleActionFail:
+            return True
+
+    def __iter__(self) -> Iterator[Any]:
+        return (_plain(name) for name in self._source if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _read(self, name: Any) -> Any:
+        try:
+            value = self._source[name]
+        except AnsibleError as error:
+            # By name, because the class exists only from 2.19.
+            if type(error).__name__ == "AnsibleValueOmittedError":
+                return _OMITTED
+            raise
+        return _copy(value, self._plain_or_omitted, self._lists_only)
+
+    def _plain_or_omitted(self, value: Any) -> Any:
+        return _OMITTED if isinstance(value, str) and value == self._omit else _plain(value)
+
+
+def _copy(root: Any, convert: Callable[[Any], Any], lists_only: bool = True) -> Any:
+    """Copy containers within the bounds, and pass everything else in them to `convert`."""
+    budget = _Budget()
+
+    def copy(value: Any, depth: int) -> Any:
+        budget.spend(depth)
+        # Vault values are sequences, and an undefined one passes for an iterable.
+        if isinstance(value, (str, bytes, Undefined)) or _is_vaulted(value):
+            return convert(value)
+        if isinstance(value, Mapping):
+            pairs = ((_plain(key), copy(value[key], depth + 1)) for key in value)
+            return {key: item for key, item in pairs if item is not _OMITTED}
+        if not isinstance(value, (Sequence, AbstractSet, MappingView, Iterator)):
+            return convert(value)
+        members: Any = value
+        copies = (copy(item, depth + 1) for item in members)
+        items = [item for item in copies if item is not _OMITTED]
+        if lists_only:
+            # A set's own order changes from run to run.
+            return sorted(items, key=repr) if isinstance(value, (set, frozenset)) else items
+        kinds = (kind for kind in (tuple, set, frozenset) if isinstance(value, kind))
+        return next(kinds, list)(items)
+
+    return copy(root, 0)
+
+
+class _Budget:
+    """Counts items as well as depth, because YAML aliases make a shallow value huge."""
+
+    def __init__(self) -> None:
+        self._items = 0
+
+    def spend(self, depth: int) -> None:
+        self._items += 1
+        if depth > MAX_DEPTH:
+            raise _Refusal(f"is nested more than {MAX_DEPTH} levels deep")
+        if self._items > MAX_ITEMS:
+            raise _Refusal(f"holds more than {MAX_ITEMS} items")
+
+
+def _plain(value: Any) -> Any:
+    """Return a scalar without Ansible's subclass, and text in the form that is never templated."""
+    if isinstance(value, Undefined):
+        raise AnsibleUndefinedVariable
+    value = _decrypted(value)
+    if isinstance(value, (str, bytes)):
+        # Unbound, because Ansible's subclasses return themselves from `str()` and slices.
+        whole = slice(None)
+        if isinstance(value, str):
+            return _never_templated(str.__getitem__(value, whole))
+        return _never_templated(bytes.__getitem__(value, whole))
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, (int, float)):
+        return int(value) if isinstance(value, int) else float(value)
+    if isinstance(value, datetime.datetime):
+        return datetime.datetime.combine(value.date(), value.timetz())
+    if isinstance(value, datetime.date):
+        return datetime.date(value.year, value.month, value.day)
+    return value
+
+
+def _never_templated(text: str | bytes) -> Any:
+    if not _RENDERS_THROUGH_TEXT:
+        return text
+    from ansible.utils.unsafe_proxy import wrap_var  # Later releases may drop this module.
+
+    return wrap_var(text)
+
+
+def _is_vaulted(value: object) -> bool:
+    return type(value).__name__ in ("AnsibleVaultEncryptedUnicode", "EncryptedString")
+
+
+def _decrypted(value: Any) -> Any:
+    return str(value) if _is_vaulted(value) else value
+
+
+# Recovering text
+
+_TOKEN = re.compile(
+    r"""\s*(?:
+        (?P<quote>[bu]?['"])
+      | (?P<complex>\(-?[\d.e]+(?:[-+][\d.e]+){1,3}j\)|-?[\d.]+(?:e[-+]\d+)?j)
+      | (?P<number>-?\d+(?P<fraction>(?:\.\d*)?(?:[eE][-+]?\d+)?))
+      | (?P<keyword>[a-z]+)=
+      | (?P<name>-?[A-Za-z_][\w.]*)
+      | (?P<mark>.|\Z)
+    )""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+# Bounded, because the regex engine keeps a record for each repetition of a group.
+_STRING_PIECE = {
+    quote: re.compile(rf"(?:[^{quote}\\]+|\\.){{1,1000}}", re.DOTALL) for quote in "'\""
+}
+_ESCAPE = re.compile(
+    r"\\(?:u(d[89ab]\w\w)\\u(d[c-f]\w\w)|((?-i:x\w{2}|u\w{4}|U\w{8}))|(.))",
+    re.DOTALL | re.IGNORECASE | re.ASCII,
+)
+_SHORT_ESCAPES = dict(zip("\\'\"/bfnrt", "\\'\"/\b\f\n\r\t"))
+_CONSTANTS: dict[str, Any] = {
+    **dict.fromkeys(("None", "null")),
+    **dict.fromkeys(("True", "true"), True),
+    **dict.fromkeys(("False", "false"), False),
+    **{name: float(name) for name in ("inf", "-inf", "nan", "Infinity", "-Infinity", "NaN")},
+    "Ellipsis": ...,
+    "datetime.timezone.utc": datetime.timezone.utc,
+}
+# None of these has an effect, or builds anything larger than its arguments.
+_CONSTRUCTORS: dict[str, Callable[..., Any]] = {
+    "datetime.date": datetime.date,
+    "datetime.datetime": datetime.datetime,
+    "datetime.time": datetime.time,
+    "datetime.timedelta": datetime.timedelta,
+    "datetime.timezone": datetime.timezone,
+    "frozenset": frozenset,
+    "OrderedDict": OrderedDict,
+    "set": set,
+}
+# Python's own limit from 3.11: converting digits takes quadratic time.
+_MAX_DIGITS = 4300
+
+
+class _TextReader:
+    """Reads JSON and Python-repr text, or the mix of both that a template can produce.
+
+    Not built on `ast`: Python's parser builds the whole tree before any bound can apply,
+    overflows the C stack on some input, and quotes the text in its errors and warnings.
+    """
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_TEXT_LENGTH:
+            raise _Refusal(f"is text of more than {MAX_TEXT_LENGTH} characters")
+        self._text = str.__getitem__(text, slice(None))
+        self._budget = _Budget()
+        self._advance(0)
+
+    def read(self) -> Any:
+        try:
+            value = self._value(0)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            raise self._refusal("an invalid key, escape or date ends") from None
+        self._expect("")
+        return value
+
+    def _advance(self, position: int | None = None) -> None:
+        token = _TOKEN.match(self._text, self._token.end() if position is None else position)
+        assert token is not None  # `mark` matches anything.
+        self._token: re.Match[str] = token
+
+    def _accept(self, mark: str) -> bool:
+        found = self._token["mark"] == mark
+        if found:
+            self._advance()
+        return found
+
+    def _expect(self, mark: str) -> None:
+        if not self._accept(mark):
+            raise self._unexpected()
+
+    def _unexpected(self) -> _Refusal:
+        return self._refusal("it ends early" if self._token["mark"] == "" else "unexpected syntax")
+
+    def _refusal(self, problem: str) -> _Refusal:
+        position = self._token.start(self._token.lastgroup or 0) + 1
+        return _Refusal(
+            f"is text that is neither JSON nor a Python literal: {problem} at character {position}"
+        )
+
+    def _value(self, depth: int) -> Any:
+        self._budget.spend(depth)
+        token = self._token
+        if token["quote"]:
+            return self._string(token["quote"])
+        if token["name"]:
+            return self._named(token["name"], depth + 1)
+        if token["number"] or token["complex"]:
+            digits = token["number"] or token["complex"]
+            if len(digits) > _MAX_DIGITS:
+                raise _Refusal(f"holds a number of more than {_MAX_DIGITS} digits")
+            self._advance()
+            if token["complex"]:
+                return complex(digits)
+            return float(digits) if token["fraction"] else int(digits)
+        if self._accept("{"):
+            return self._dict_or_set(depth + 1)
+        if self._accept("["):
+            return [self._value(depth + 1) for _ in self._until("]")]
+        self._expect("(")
+        return self._tuple(depth + 1)
+
+    def _until(self, closer: str) -> Iterator[None]:
+        """Yield before each comma-separated item, and consume `closer`."""
+        while not self._accept(closer):
+            yield
+            if not self._accept(","):
+                self._expect(closer)
+                return
+
+    def _tuple(self, depth: int) -> Any:
+        items = []
+        for _ in self._until(")"):
+            items.append(self._value(depth))
+            if len(items) == 1 and self._accept(")"):
+                return items[0]  # Parentheses without a comma only group.
+        return tuple(items)
+
+    def _dict_or_set(self, depth: int) -> Any:
+        pairs: dict[Any, Any] = {}
+        members: set[Any] = set()
+        for _ in self._until("}"):
+            key = self._value(depth)
+            if pairs or (not members and self._token["mark"] == ":"):
+                self._expect(":")
+                pairs[key] = self._value(depth)
+            else:
+                members.add(key)
+        return members or pairs
+
+    def _named(self, name: str, depth: int) -> Any:
+        if name not in _CONSTANTS and name not in _CONSTRUCTORS:
+            raise self._refusal("an unknown name")
+        self._advance()
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        self._expect("(")
+        positional, keywords = [], {}
+        for _ in self._until(")"):
+            keyword = self._token["keyword"]
+            if keyword:
+                self._advance()
+                keywords[keyword] = self._value(depth)
+            else:
+                positional.append(self._value(depth))
+        return _CONSTRUCTORS[name](*positional, **keywords)
+
+    def _string(self, opener: str) -> str | bytes:
+        start = end = self._token.end()
+        while not self._text.startswith(opener[-1], end):
+            piece = _STRING_PIECE[opener[-1]].match(self._text, end)
+            if piece is None:
+                raise self._refusal("an unclosed string")
+            end = piece.end()
+        self._advance(end + 1)
+        text = _ESCAPE.sub(_unescape, self._text[start:end])
+        return text.encode("latin-1") if opener[0] == "b" else text
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    high, low, code, short = escape.groups()
+    if high:  # JSON spells a character beyond U+FFFF as two escapes.
+        return bytes.fromhex(high + low).decode("utf-16-be")
+    return chr(int(code[1:], 16)) if code else _SHORT_ESCAPES[short]
+
+
+# Rendering to objects on Ansible 2.18 and earlier. The rest of the file can go with those releases.
+
+_CALLS_LOOKUP = re.compile(r"\b(?:lookup|query|q)\s*\(")
+
+
+def _render_argument_again(action: Any, task_vars: Mapping[str, Any], argument: str) -> Any:
+    """Render `argument` from the playbook's own words, or else return it as it was delivered.
+
+    The delivered value has lost types and unsafe marks, and to 2.8 holds unrendered templates
+    that look just like a managed host's output. Nothing in it may ever be rendered.
+    """
+    written = _argument_as_written(action._task, argument)
+    if isinstance(written, Mapping):
+        return _LazyVariables(written, task_vars, action._loader)
+    # A lookup that produces the whole argument should not run twice.
+    if isinstance(written, str) and not _CALLS_LOOKUP.search(written):
+        # Ansible rendered it once, so a failure means that it relies on the older rules.
+        with contextlib.suppress(Exception):
+            return _ObjectTemplar(task_vars, action._loader).template(written)
+    return action._task.args[argument]
+
+
+def _argument_as_written(task: Any, argument: str) -> Any:
+    written_task = getattr(task, "_ds", None) or {}
+    for keyword in (task.action, "action", "local_action", "args"):
+        arguments = written_task.get(keyword)
+        if isinstance(arguments, str) and not hasattr(arguments, "__UNSAFE__"):
+            arguments = parse_kv(arguments)
+        if isinstance(arguments, Mapping) and argument in arguments:
+            return arguments[argument]
+    return None
+
+
+class _LazyMapping(Mapping):  # type: ignore[type-arg]
+    """A mapping that Ansible hands to a template as it is, instead of reading every value."""
+
+    __UNSAFE__ = True
+
+    def __init__(self, source: Mapping[Any, Any], loader: Any) -> None:
+        self._source = source
+        self._loader = loader
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._source
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._source)
+
+    def __len__(self) -> int:
+        return len(self._source)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __deepcopy__(self, memo: object) -> _LazyMapping:
+        return self  # The `template` lookup copies all variables.
+
+
+class _LazyVariables(_LazyMapping):
+    """Unrendered values, each rendered with the variables in `scope` when it is read."""
+
+    def __init__(self, source: Mapping[Any, Any], scope: Mapping[str, Any], loader: Any) -> None:
+        super().__init__(source, loader)
+        self._scope = scope
+
+    def __getitem__(self, name: Any) -> Any:
+        value = self._source[name]
+        return _ObjectTemplar(self._scope, self._loader).template(value)
+
+
+class _LazyHosts(_LazyMapping):
+    """Stands in for `hostvars`, whose own values come through text."""
+
+    def __getitem__(self, host: Any) -> Any:
+        variables = self._source.raw_get(host)  # type: ignore[attr-defined]
+        if isinstance(variables, Undefined):
+            return variables
+        return _LazyVariables(variables, variables, self._loader)
+
+
+class _ObjectTemplar(ansible.template.Templar):  # type: ignore[misc]
+    """Ansible's templar with the rule of 2.19: one expression is its object, all else is text.
+
+    Ansible calls `template` for each variable that a template names, so it holds at any depth.
+    """
+
+    _RECORDER = "_fact_resolution_record"
+
+    def __init__(self, scope: Mapping[str, Any], loader: Any) -> None:
+        variables = dict(scope, vars=_LazyVariables(scope, scope, loader))
+        if hasattr(variables.get("hostvars"), "raw_get"):
+            variables["hostvars"] = _LazyHosts(variables["hostvars"], loader)
+        super().__init__(loader=loader, variables=variables)
+
+    def template(self, variable: Any, *flags: Any, **options: Any) -> Any:
+        if flags or options not in ({}, {"fail_on_undefined": True}):
+            # A lookup that renders a file, with rules of its own.
+            return super().template(variable, *flags, **options)
+        if isinstance(variable, _LazyMapping):
+            return variable
+        return _copy(variable, self._render)
+
+    def _render(self, source: Any) -> Any:
+        if not isinstance(source, str) or hasattr(source, "__UNSAFE__"):
+            return source
+        if source.startswith("#jinja2:"):  # Its delimiters are known only to Ansible.
+            return _copy(self.do_template(source, fail_on_undefined=True), _plain)
+        if not re.search(r"\{[{%#]", source):
+            return source
+        return self._evaluate(source)
+
+    def _evaluate(self, source: str) -> Any:
+        """Render `source` with each expression passed through a function that keeps its object."""
+        recorded: list[tuple[Any, str]] = []
+
+        def record(value: Any) -> str:
+            if isinstance(value, _LazyMapping):
+                text = "<variables>"  # Its real text would render every one of them.
+            else:
+                # `str` raises on an undefined value, except that of an `if` without `else`.
+                value = str(value) if isinstance(value, Undefined) else value
+                # Makes a list of a generator, and finds what is undefined further down.
+                value = _copy(value, _plain)
+                text = "" if value is None else str(value)
+            recorded.append((value, text))
+            return text
+
+        # No literal starts with "?", so `jinja2_native` leaves the output as text.
+        pieces = ["?"]
+        for _, kind, piece in self.environment.lex(source):
+            pieces += ["))", piece] if kind == "variable_end" else [piece]
+            if kind == "variable_begin":
+                pieces.append(f"{self._RECORDER}((")
+        if source.endswith("\n"):
+            pieces.append("\n")  # The lexer drops the last one.
+
+        outer_record = self.environment.globals.get(self._RECORDER)
+        self.environment.globals[self._RECORDER] = record
+        try:
+            output = str(self.do_template("".join(pieces), fail_on_undefined=True))[1:]
+        finally:
+            self.environment.globals[self._RECORDER] = outer_record
+
+        if len(recorded) == 1:
+            value, text = recorded[0]
+            if not isinstance(value, str) and output.rstrip("\n") == text:
+                return value
+        return _plain(output)
