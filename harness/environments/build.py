@@ -87,9 +87,8 @@ class _Draft:
     def playbook_script(self) -> Path:
         if self.target.installed:
             return self.target.installed.environment.playbook_script
-        return (self.target.checkout.folder if self.target.checkout else Path()) / (
-            "bin/ansible-playbook"
-        )
+        home = self.target.checkout.folder if self.target.checkout else Path()
+        return home / "bin" / "ansible-playbook"
 
     def install(self, interpreter: Path) -> None:
         settings = index_settings.load()

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from packaging.version import Version
+
 from harness.environments.model import Environment, Target
 from harness.errors import HarnessError
 
@@ -89,6 +91,10 @@ def write_manifest(root: Path, target: Target, python: str, playbook_script: Pat
     (root / _MANIFEST).write_text(json.dumps(manifest))
 
 
+def holds(target: Target) -> bool:
+    return read(root_of(target)) is not None
+
+
 def use(target: Target) -> Environment | None:
     """The target's environment if it is built, noting the use for `prune`."""
     entry = read(root_of(target))
@@ -100,7 +106,9 @@ def use(target: Target) -> Environment | None:
 
 
 def entries() -> list[Entry]:
-    return [entry for root in folder(ENVIRONMENTS).glob("*") if (entry := read(root))]
+    """Every usable environment, oldest Ansible first."""
+    found = filter(None, map(read, sorted(folder(ENVIRONMENTS).glob("*"))))
+    return sorted(found, key=lambda entry: Version(entry.environment.ansible))
 
 
 def lock(name: str) -> "BaseFileLock":

@@ -65,7 +65,7 @@ def requires_python(version: Version) -> str:
 
 def not_published(wanted: str) -> InputError:
     message = f"the package index has no Ansible release that matches {wanted}"
-    if not wanted.startswith(("2.", ".")):
+    if not wanted.startswith(("2.", "v2.", ".")):
         message += ". Specs are ansible-core versions; add the bundle with --with ansible==VERSION"
     return InputError(message)
 

@@ -31,7 +31,7 @@ def query(distribution: str) -> dict[str, str]:
         ) as client:
             client.auth = MultiDomainBasicAuth(prompting=False, index_urls=settings.indexes)
             finder = PackageFinder(
-                client,  # type: ignore[arg-type]  # unearth's own client misses its protocol.
+                client,  # type: ignore[arg-type]  # unearth's client misses its own protocol.
                 index_urls=settings.indexes,
                 find_links=settings.find_links,
                 ignore_compatibility=True,

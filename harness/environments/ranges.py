@@ -9,7 +9,8 @@ from harness.errors import InputError
 
 Minor = tuple[int, int]
 
-_BOUND = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}(\.[0-9]{1,4})?")
+# The optional `v` is how Ansible tags releases, and how tox.ini names them.
+_BOUND = re.compile(r"v?[0-9]{1,4}\.[0-9]{1,4}(\.[0-9]{1,4})?")
 
 
 @dataclass(frozen=True)
@@ -66,4 +67,4 @@ def minor_of(version: Version) -> Minor:
 
 
 def _numbers(bound: str) -> tuple[int, ...]:
-    return tuple(map(int, bound.split("."))) if bound else ()
+    return tuple(map(int, bound.removeprefix("v").split("."))) if bound else ()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from packaging.version import Version
@@ -12,8 +12,10 @@ from harness.environments.model import Target
 from harness.environments.ranges import Range, minor_of, parse_range
 from harness.errors import HarnessError, InputError
 
-_EXACT = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}((a|b|rc)[0-9]{1,4})?")
-_VERSIONS = re.compile(r"[0-9.]*[0-9][0-9.]*(latest)?|\.\.latest")
+_EXACT = re.compile(r"v?[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}((a|b|rc)[0-9]{1,4})?")
+_VERSIONS = re.compile(r"[v0-9.]*[0-9][v0-9.]*(latest)?|\.\.latest")
+
+_IsBuilt = Callable[[Version], bool]
 
 
 def resolve(specs: str | Sequence[str], requirements: Sequence[str] = ()) -> list[Target]:
@@ -24,7 +26,7 @@ def resolve(specs: str | Sequence[str], requirements: Sequence[str] = ()) -> lis
     if not targets:
         raise InputError("no Ansible release was named")
     # Checking is slow to import, and what was built has been checked.
-    if added and not all(cache.read(cache.root_of(target)) for target in targets):
+    if added and not all(map(cache.holds, targets)):
         _check_requirements(added)
     return targets
 
@@ -39,15 +41,19 @@ def _split(specs: str | Sequence[str]) -> Iterator[str]:
 
 def _resolve_one(spec: str, requirements: tuple[str, ...]) -> list[Target]:
     name, python = _split_python(spec)
+
+    def is_built(version: Version) -> bool:
+        return cache.holds(_release(version, python, requirements))
+
     if name == "current":
         return [local.current(python, requirements)]
     if _EXACT.fullmatch(name):
         _check_supported(Version(name).release, name)
         versions = [Version(name)]
     elif name == "latest":
-        versions = _newest_patches(_latest_minor(), name)
+        versions = _newest_patches(_latest_minor(), name, is_built)
     elif _VERSIONS.fullmatch(name):
-        versions = _newest_patches(parse_range(name), name)
+        versions = _newest_patches(parse_range(name), name, is_built)
     elif os.sep in name or os.path.isdir(name):
         return [local.at_path(Path(os.path.expanduser(name)), python, requirements)]
     else:
@@ -55,7 +61,11 @@ def _resolve_one(spec: str, requirements: tuple[str, ...]) -> list[Target]:
             f"{spec!r} is not an Ansible spec. Use a release (2.8.1), a minor (2.18), a range "
             "(2.16..2.22), latest, current, or the path of a virtual environment or checkout."
         )
-    return [_release(version, python, requirements) for version in versions]
+    targets = [_release(version, python, requirements) for version in versions]
+    for target in targets:
+        if not cache.holds(target):
+            _check_buildable(target)
+    return targets
 
 
 def _split_python(spec: str) -> tuple[str, str | None]:
@@ -72,12 +82,13 @@ def _split_python(spec: str) -> tuple[str, str | None]:
 def _release(version: Version, python: str | None, requirements: tuple[str, ...]) -> Target:
     spec = f"{version}@{python}" if python else str(version)
     chosen = python or catalog.default_python(version)
-    target = Target(spec, spec, str(version), chosen, requirements)
-    if cache.read(cache.root_of(target)) is None:
-        needed = catalog.requires_python(version)
-        if not compatibility.allows_python(needed, chosen):
-            raise InputError(f"Ansible {version} needs Python {needed}, not {chosen}")
-    return target
+    return Target(spec, spec, str(version), chosen, requirements)
+
+
+def _check_buildable(target: Target) -> None:
+    needed = catalog.requires_python(Version(target.version))
+    if not compatibility.allows_python(needed, target.python):
+        raise InputError(f"Ansible {target.version} needs Python {needed}, not {target.python}")
 
 
 def _latest_minor() -> Range:
@@ -88,33 +99,35 @@ def _latest_minor() -> Range:
     return Range(minor_of(releases[-1]), minor_of(releases[-1]))
 
 
-def _newest_patches(span: Range, name: str) -> list[Version]:
+def _newest_patches(span: Range, name: str, is_built: _IsBuilt) -> list[Version]:
     for end in filter(None, (span.low, span.high)):
         _check_supported(end, name)
     newest: dict[tuple[int, int], Version] = {}
     for distribution in catalog.distributions_in(span):
-        newest |= {minor_of(version): version for version in _candidates(distribution, span)}
+        for version in _candidates(distribution, span, is_built):
+            newest[minor_of(version)] = version
     if not newest:
         raise catalog.not_published(name)
     return sorted(newest.values())
 
 
-def _candidates(distribution: str, span: Range) -> list[Version]:
+def _candidates(distribution: str, span: Range, is_built: _IsBuilt) -> list[Version]:
     """Releases in the span, the best of each minor last. Offline, the best is one that is built."""
     try:
         listing = catalog.listing(distribution)
     except HarnessError:
         # With no listing at all, only a single minor is sure to have nothing left out.
-        if span.low[:2] == span.high[:2] and (built := _built(distribution, span)):
+        if span.low[:2] == span.high[:2] and (built := _built(distribution, span, is_built)):
             return built
         raise
-    return listing.finals(span) + (_built(distribution, span) if listing.outdated else [])
+    return listing.finals(span) + (_built(distribution, span, is_built) if listing.outdated else [])
 
 
-def _built(distribution: str, span: Range) -> list[Version]:
+def _built(distribution: str, span: Range, is_built: _IsBuilt) -> list[Version]:
     held = compatibility.DISTRIBUTIONS[distribution]
     versions = (Version(entry.environment.ansible) for entry in cache.entries() if not entry.source)
-    return sorted(v for v in versions if v in span and v in held and not v.is_prerelease)
+    finals = (v for v in versions if v in span and v in held and not v.is_prerelease)
+    return sorted(filter(is_built, finals))
 
 
 def _check_supported(numbers: tuple[int, ...], name: str) -> None:
