@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test bench
+
+demo: $(INSTALLED)
+	$(BIN)/ansible-harness demo
+
+test: $(INSTALLED)
+	$(BIN)/tox run $(TOX_ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks
+
+# pip honours the user's index settings, and reads dependency groups from 25.1.
+$(INSTALLED): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet "pip>=25.1"
+	$(BIN)/pip install --quiet --no-compile --editable . --group dev
+	touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
