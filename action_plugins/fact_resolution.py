@@ -20,6 +20,7 @@ import ansible.template
 from ansible.errors import AnsibleActionFail, AnsibleError, AnsibleUndefinedVariable
 from ansible.parsing.splitter import parse_kv
 from jinja2 import Undefined, UndefinedError
+from jinja2.compiler import CodeGenerator
 
 __all__ = ["MAX_DEPTH", "MAX_ITEMS", "MAX_TEXT_LENGTH", "resolve_facts", "task_facts"]
 
@@ -408,7 +409,7 @@ def _unescape(escape: re.Match[str]) -> str:
     return chr(int(code[1:], 16)) if code else _SHORT_ESCAPES[short]
 
 
-# Rendering to objects on Ansible 2.18 and earlier. The rest of the file can go with those releases.
+# Rendering to objects on Ansible 2.18 and earlier. The rest of the file can go with them.
 
 _CALLS_LOOKUP = re.compile(r"\b(?:lookup|query|q)\s*\(")
 
@@ -426,7 +427,8 @@ def _render_argument_again(action: Any, task_vars: Mapping[str, Any], argument: 
     if isinstance(written, str) and not _CALLS_LOOKUP.search(written):
         # Ansible rendered it once, so a failure means that it relies on the older rules.
         with contextlib.suppress(Exception):
-            return _ObjectTemplar(task_vars, action._loader).template(written)
+            rendered = _ObjectTemplar(task_vars, action._loader).template(written)
+            return _as_mapping(rendered, argument)
     return action._task.args[argument]
 
 
@@ -442,9 +444,7 @@ def _argument_as_written(task: Any, argument: str) -> Any:
 
 
 class _LazyMapping(Mapping):  # type: ignore[type-arg]
-    """A mapping that Ansible hands to a template as it is, instead of reading every value."""
-
-    __UNSAFE__ = True
+    """A mapping that `_ObjectTemplar` hands to a template as it is, without reading its values."""
 
     def __init__(self, source: Mapping[Any, Any], loader: Any) -> None:
         self._source = source
@@ -478,8 +478,16 @@ class _LazyVariables(_LazyMapping):
         return _ObjectTemplar(self._scope, self._loader).template(value)
 
 
+class _LazyScope(_LazyVariables):
+    """Stands in for `vars`, whose own values are unrendered."""
+
+    __UNSAFE__ = True  # Keeps the templar of a `template` lookup from reading every variable.
+
+
 class _LazyHosts(_LazyMapping):
     """Stands in for `hostvars`, whose own values come through text."""
+
+    __UNSAFE__ = True  # Keeps the templar of a `template` lookup from reading every host.
 
     def __getitem__(self, host: Any) -> Any:
         variables = self._source.raw_get(host)  # type: ignore[attr-defined]
@@ -497,10 +505,12 @@ class _ObjectTemplar(ansible.template.Templar):  # type: ignore[misc]
     _RECORDER = "_fact_resolution_record"
 
     def __init__(self, scope: Mapping[str, Any], loader: Any) -> None:
-        variables = dict(scope, vars=_LazyVariables(scope, scope, loader))
+        variables = dict(scope, vars=_LazyScope(scope, scope, loader))
         if hasattr(variables.get("hostvars"), "raw_get"):
             variables["hostvars"] = _LazyHosts(variables["hostvars"], loader)
         super().__init__(loader=loader, variables=variables)
+        # Jinja 2.10's native generator repeats and converts the text between expressions.
+        self.environment.code_generator_class = CodeGenerator
 
     def template(self, variable: Any, *flags: Any, **options: Any) -> Any:
         if flags or options not in ({}, {"fail_on_undefined": True}):
