@@ -16,7 +16,7 @@ bench: $(INSTALLED)
 # pip honours the user's index settings, and reads dependency groups from 25.1.
 $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet "pip>=25.1"
-	$(BIN)/pip install --quiet --no-compile --editable . --group dev
+	$(BIN)/pip install --quiet --editable . --group dev
 	touch $@
 
 $(BIN)/pip:

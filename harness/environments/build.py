@@ -133,8 +133,11 @@ class _Draft:
             "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "ANSIBLE_CONFIG": str(self.scratch / "ansible.cfg"),
         }
+        # This run also compiles what it uses of a fetched Python, but must leave the user's files.
+        if self.target.installed or self.target.checkout:
+            variables["PYTHONDONTWRITEBYTECODE"] = "1"
         script = self.venv / self.playbook_script()
-        self._run([str(self.python), "-B", str(script), "--version"], variables)
+        self._run([str(self.python), str(script), "--version"], variables)
 
     def python_version(self) -> str:
         script = "import platform; print(platform.python_version())"
