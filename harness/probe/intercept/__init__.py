@@ -1,0 +1,10 @@
+"""Hooks that stand between action plugins and the hosts, unless modules are to run for real."""
+
+from . import calls, isolation
+
+__all__ = ["calls", "install"]
+
+
+def install() -> None:
+    isolation.install()
+    calls.install()

@@ -1,0 +1,116 @@
+"""Every module call and remote command passes through here, to be run or answered by a stub."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from typing import Any, Callable
+
+from ansible.plugins import action as action_package
+from ansible.plugins.action import ActionBase
+
+from ..patching import around
+from . import isolation, stubs
+
+# These plugins act from the controller, or wait, with no module to intercept.
+_WHOLE_ACTIONS = frozenset(
+    {"fetch", "pause", "reboot", "wait_for_connection", "telnet", "net_get", "net_put"}
+    | {"win_reboot", "win_updates"}
+)
+_ACTION_BASE_FILE = action_package.__file__
+_ANSIBLE = os.path.dirname(os.path.dirname(os.path.dirname(_ACTION_BASE_FILE))) + os.sep
+
+
+class Call:
+    """One call, with its result and where that came from: `real`, `supplied` or `stub`."""
+
+    def __init__(self, action: Any, module: str, args: Any, task_vars: Any = None) -> None:
+        self.action = action
+        self.module = module
+        self.args = args
+        self.task_vars = task_vars or {}
+        self.result: Any = None
+        self.source = "real"
+        self.details: dict[str, Any] = {}
+
+
+listeners: list[Callable[[Call], None]] = []
+
+
+def install() -> None:
+    around(ActionBase, "_execute_module")(_execute_module)
+    around(ActionBase, "_low_level_execute_command")(_execute_command)
+
+    @around(ActionBase, "__init__")
+    def _(original: Any, action: Any, *args: Any, **kwargs: Any) -> None:
+        original(action, *args, **kwargs)
+        if isolation.is_on():
+            # A stub gives the same answer however long `until` waits.
+            action._task.delay = 0
+            name = _intercepted_name(type(action))
+            if name:
+                action.run = functools.partial(_run_whole_action, action, name)
+            elif getattr(type(action._connection), "force_persistence", False):
+                _answer(Call(action, "persistent_connection", {}), None)
+
+
+def _answer(call: Call, run: Callable[[], Any] | None) -> Any:
+    supplied = stubs.supplied(call)
+    if supplied is not None:
+        call.source, call.result = supplied
+    elif run is None or isolation.is_on():
+        call.source, call.result = "stub", stubs.made_up(call)
+    else:
+        call.result = run()
+    for listener in listeners:
+        listener(call)
+    return call.result
+
+
+def _execute_module(
+    original: Any,
+    action: Any,
+    module_name: str | None = None,
+    module_args: Any = None,
+    tmp: Any = None,
+    task_vars: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    given = action._task.args if module_args is None else module_args
+    # A copy, since Ansible adds its own `_ansible_*` arguments in place.
+    call = Call(action, str(module_name or action._task.action), dict(dict.items(given)), task_vars)
+    run = functools.partial(
+        original, action, module_name, module_args, tmp, task_vars, *args, **kwargs
+    )
+    result = _answer(call, run)
+    if call.source != "real":
+        # There is no job to poll.
+        action._task.async_val = 0
+    return result
+
+
+def _execute_command(original: Any, action: Any, cmd: Any, *args: Any, **kwargs: Any) -> Any:
+    run = functools.partial(original, action, cmd, *args, **kwargs)
+    caller = sys._getframe(2).f_code.co_filename
+    # ActionBase's own commands make folders, set modes and start modules.
+    if caller != _ACTION_BASE_FILE and not caller.endswith("interpreter_discovery.py"):
+        name = "script" if os.path.basename(caller) == "script.py" else "raw"
+        return _answer(Call(action, name, {"cmd": cmd}), run)
+    return stubs.silent_command() if isolation.is_on() else run()
+
+
+def _run_whole_action(action: Any, name: str, tmp: Any = None, task_vars: Any = None) -> Any:
+    return _answer(Call(action, name, action._task.args, task_vars), None)
+
+
+def _intercepted_name(plugin: type) -> str | None:
+    """A project's own plugin of such a name runs, unless it builds on the published one."""
+    for base in plugin.__mro__:
+        run = getattr(vars(base).get("run"), "__code__", None)
+        file = run.co_filename if run else ""
+        name = os.path.splitext(os.path.basename(file))[0]
+        if name in _WHOLE_ACTIONS and (file.startswith(_ANSIBLE) or "ansible_collections" in file):
+            return name
+    return None

@@ -1,0 +1,70 @@
+"""Results for modules that do not run: the user's own if one matches, or else a made-up one."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+from .. import record, settings
+from ..patching import optional_module
+from . import plausible
+
+if TYPE_CHECKING:
+    from .calls import Call
+
+# From 2.19 text is untrusted unless marked, so there is nothing to do.
+_MARKS_UNSAFE = not optional_module("ansible._internal._templating._engine")
+
+
+def short_name(module: str) -> str:
+    return module.rpartition(".")[2]
+
+
+def supplied(call: Call) -> tuple[str, dict[str, Any]] | None:
+    """The source and result of the last of the user's stubs that matches the call."""
+    for stub in reversed(settings.stubs):
+        if _matches(stub, call):
+            return "supplied", _as_module_result({**_defaults(call), **stub["result"]})
+    return None
+
+
+def made_up(call: Call) -> dict[str, Any]:
+    return _as_module_result({**_defaults(call), "harness_stub": True})
+
+
+def silent_command() -> dict[str, Any]:
+    return _as_module_result(plausible.COMMAND)
+
+
+def _matches(stub: dict[str, Any], call: Call) -> bool:
+    task, seen = call.action._task, record.current
+    module = stub["module"] and short_name(stub["module"])
+    called, asked = short_name(call.module), short_name(task.action)
+    # `copy` first asks `stat` and `package` asks `setup`; a stub for the task is not for those.
+    is_side_call = called in ("stat", "setup") and asked not in (called, "gather_facts")
+    return bool(
+        (module == called or (module in (None, asked) and not is_side_call))
+        and (stub["task"] is None or (seen and stub["task"] in (seen.name, task.name)))
+        and (stub["host"] is None or (seen and stub["host"] == seen.host))
+    )
+
+
+def _defaults(call: Call) -> dict[str, Any]:
+    host = record.current.host if record.current else "localhost"
+    result = {"changed": False, **plausible.result(short_name(call.module), call.args, host)}
+    if call.action._task.async_val:
+        result.update(plausible.ASYNC_JOB)
+    return result
+
+
+def _as_module_result(result: dict[str, Any]) -> dict[str, Any]:
+    """Finish a result as Ansible finishes a real one: split lines, and never template its text."""
+    result = copy.deepcopy(result)
+    for name in ("stdout", "stderr"):
+        if isinstance(result.get(name), str):
+            result.setdefault(name + "_lines", result[name].splitlines())
+    if _MARKS_UNSAFE:
+        from ansible.utils.unsafe_proxy import wrap_var
+
+        result = wrap_var(result)
+    return result

@@ -1,0 +1,70 @@
+"""Watches action plugins: what they are given, where they crash, and the modules that they call."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from .. import intercept, record
+from ..intercept.calls import Call
+from ..patching import after, harmless
+from ..shapes import snapshot
+from .errors import crash_of, plugin_frame
+
+
+def install() -> None:
+    @after(ActionBase, "__init__")
+    def _(_result: None, action: Any, *_: Any, **__: Any) -> None:
+        if record.current is not None:
+            # On the instance, so that a subclass's `super().run()` is not seen as a second entry.
+            action.run = functools.partial(_run, action, action.run)
+
+    intercept.calls.listeners.append(_note_call)
+
+
+def _run(action: Any, run: Any, *args: Any, **kwargs: Any) -> Any:
+    seen = record.current
+    # One plugin may hand over to another, as `template` does to `copy`.
+    if seen is None or not seen.attempts or seen.purpose == "plugin":
+        return run(*args, **kwargs)
+    _note_entry(seen, action)
+    try:
+        with seen.rendering_for("plugin"):
+            return run(*args, **kwargs)
+    except Exception as error:
+        _note_crash(seen, error)
+        raise
+
+
+@harmless
+def _note_entry(seen: record.TaskRecord, action: Any) -> None:
+    # Polling an async job starts another plugin; the task's own came first.
+    if "plugin_args" not in seen.attempt:
+        seen.attempt["plugin_args"] = snapshot(action._task.args)
+        seen.attempt["plugin_file"] = getattr(action, "_original_path", None)
+
+
+@harmless
+def _note_crash(seen: record.TaskRecord, error: Exception) -> None:
+    seen.attempt["crash"] = crash_of(error)
+    found = plugin_frame(error)
+    # `task_vars` is a plain dict whose reads cannot be seen, so take the names in the code.
+    for constant in found[1].f_code.co_consts if found else ():
+        if isinstance(constant, str):
+            seen.note_variable(constant)
+
+
+@harmless
+def _note_call(call: Call) -> None:
+    if record.current is not None and record.current.attempts:
+        record.current.attempt["calls"].append(
+            {
+                "module": call.module,
+                "args": snapshot(call.args),
+                "result": snapshot(call.result),
+                "source": call.source,
+                **call.details,
+            }
+        )

@@ -1,0 +1,22 @@
+"""Where Ansible says that a value or a key was written."""
+
+from __future__ import annotations
+
+from typing import Any, Optional, Tuple
+
+from ..patching import optional_module
+
+# File, line and column, counted from 1.
+Origin = Tuple[str, Optional[int], Optional[int]]
+
+_tags = optional_module("ansible._internal._datatag._tags")
+
+
+def origin_of(value: Any) -> Origin | None:
+    if _tags:
+        tag = _tags.Origin.get_tag(value)
+        return (str(tag.path), tag.line_num, tag.col_num) if tag and tag.path else None
+    if not hasattr(type(value), "ansible_pos"):
+        return None
+    file, line, column = value.ansible_pos
+    return (str(file), line, column) if file and not file.startswith("<") else None

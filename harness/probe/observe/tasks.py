@@ -1,0 +1,186 @@
+"""Watches a worker run one task on one host, and writes what it saw as one event."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ansible.executor.task_executor import TaskExecutor
+from ansible.playbook.task import Task
+
+from .. import processes, record, settings, stream
+from ..patching import around, harmless
+from ..shapes import kind_of, snapshot
+from . import playbook, precedence
+from .errors import message_of
+from .origins import Origin
+
+_PASSWORD_VARIABLES = tuple(
+    f"ansible_{use}{word}"
+    for use in ("", "ssh_", "become_", "sudo_", "su_", "winrm_", "httpapi_")
+    for word in ("pass", "password")
+)
+
+
+def install() -> None:
+    @around(TaskExecutor, "run")
+    def _(original: Any, executor: Any) -> Any:
+        processes.enrol(settings.scratch)
+        heading = _begin_task(executor)
+        result = {"failed": True, "msg": "The worker exited in the middle of the task."}
+        try:
+            result = original(executor)
+        finally:
+            _end_task(executor, heading, result)
+            processes.withdraw(settings.scratch)
+        return result
+
+    @around(TaskExecutor, "_get_loop_items")
+    def _(original: Any, executor: Any) -> Any:
+        if record.current is None:
+            return original(executor)
+        with record.current.rendering_for("loop"):
+            return original(executor)
+
+    @around(TaskExecutor, "_execute")
+    def _(original: Any, executor: Any, *args: Any, **kwargs: Any) -> Any:
+        _begin_attempt(executor, kwargs.get("variables"))
+        try:
+            result = original(executor, *args, **kwargs)
+        except Exception as error:
+            _end_attempt(executor, {"failed": True, "msg": message_of(error)})
+            raise
+        _end_attempt(executor, result)
+        return result
+
+    @around(Task, "post_validate")
+    def _(original: Any, task: Any, templar: Any) -> Any:
+        # A task validates its parents too, and an include is a Task.
+        if record.current is None or record.current.purpose != "keyword":
+            return original(task, templar)
+        with record.current.rendering_for("argument"):
+            result = original(task, templar)
+        _note_arguments(task)
+        return result
+
+
+def _task_vars(executor: Any) -> Any:
+    if hasattr(executor, "_job_vars"):
+        return executor._job_vars
+    from ansible._internal._task import TaskContext
+
+    return TaskContext.current().task_vars
+
+
+def _origin(task: Any) -> Origin | None:
+    file, _, line = str(task.get_path()).rpartition(":")
+    return (file, int(line), None) if file and line.isdigit() else None
+
+
+@harmless
+def _begin_task(executor: Any) -> dict[str, Any]:
+    task, host = executor._task, str(executor._host.name)
+    scope = precedence.newest_task_scope
+    heading: dict[str, Any] = {
+        "worker": os.getpid(),
+        "host": host,
+        "play": playbook.play_index,
+        "name": str(task.name or task.action),
+        "action": str(task.action),
+        "role": str(task._role.get_name()) if task._role else None,
+        "origin": _origin(task),
+    }
+    # Written first, so that a hang or a crash of the worker can be put down to its task.
+    stream.emit("task_started", **heading)
+    seen = record.current = record.TaskRecord(
+        host, heading["name"], scope if scope and scope.host == host else None
+    )
+    if task.loop is not None:
+        seen.loop_var = str(getattr(task.loop_control, "loop_var", None) or "item")
+        heading["loop"] = snapshot(task.loop)
+        heading["loop_with"] = task.loop_with
+    heading["raw_args"] = snapshot(task.args)
+    # 2.21 also takes a mapping of names to expressions.
+    register = task.register
+    heading["register"] = [register] if isinstance(register, str) else list(register or ())
+    for name in list(_task_vars(executor)) if settings.all_variables else _PASSWORD_VARIABLES:
+        seen.note_variable(name)
+    return heading
+
+
+@harmless
+def _begin_attempt(executor: Any, variables: Any) -> None:
+    seen = record.current
+    assert seen is not None
+    seen.attempts.append({"calls": []})
+    variables = variables or _task_vars(executor)
+    if seen.loop_var in variables:
+        seen.attempt["item"] = snapshot(variables[seen.loop_var])
+
+
+@harmless
+def _note_arguments(task: Any) -> None:
+    assert record.current is not None
+    if record.current.attempts:
+        record.current.attempt["args"] = snapshot(task.args)
+
+
+@harmless
+def _end_attempt(executor: Any, result: Any) -> None:
+    seen = record.current
+    assert seen is not None
+    result = _as_dict(result)
+    seen.no_log = seen.no_log or _hides_output(executor, result)
+    seen.attempt.update(_verdict(result), result=snapshot(result))
+
+
+@harmless
+def _end_task(executor: Any, heading: dict[str, Any], result: Any) -> None:
+    seen, record.current = record.current, None
+    assert seen is not None
+    result = _as_dict(result)
+    detail = {
+        "variables": list(seen.variables.values()),
+        "renders": seen.renders,
+        "attempts": seen.attempts,
+        "truncated": seen.truncated,
+    }
+    stream.emit(
+        "task",
+        **heading,
+        **_verdict(result),
+        **({"truncated": True} if stream.is_full() else detail),
+        loop_var=seen.loop_var,
+        no_log=seen.no_log or _hides_output(executor, result),
+        ignore_errors=executor._task.ignore_errors is True,
+    )
+
+
+def _as_dict(result: Any) -> Any:
+    """From 2.21 results are objects."""
+    return result.as_result_dict() if hasattr(result, "as_result_dict") else result
+
+
+def _hides_output(executor: Any, result: Any) -> bool:
+    """A `no_log` that was never rendered is a non-empty str, which counts as true."""
+    return bool(
+        result.get("_ansible_no_log")
+        or executor._task.no_log
+        or getattr(executor._play_context, "no_log", False)
+    )
+
+
+def _verdict(result: Any) -> dict[str, str]:
+    status = next(
+        (name for name in ("unreachable", "failed", "skipped", "changed") if result.get(name)), "ok"
+    )
+    if status not in ("failed", "unreachable"):
+        return {"status": status}
+    parts = [result.get("msg"), _last_line(result.get("module_stderr"))]
+    message = "\n".join(str.__str__(part) for part in parts if kind_of(part) == "str" and part)
+    return {"status": status, "message": message}
+
+
+def _last_line(text: Any) -> str | None:
+    """A module that crashed leaves its exception there."""
+    return str.__str__(text).strip().rpartition("\n")[2] if kind_of(text) == "str" else None

@@ -1,0 +1,81 @@
+"""Hooks templating. Jinja's side is alike in every release; Ansible's was rewritten in 2.19."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.vars.hostvars import HostVarsVars
+from jinja2.utils import missing
+
+from .. import record
+from ..patching import after, around, harmless, optional_module
+from ..shapes import kind_of
+from .precedence import scope_of
+from .renders import stack
+
+
+def install() -> None:
+    if optional_module("ansible._internal._templating._engine"):
+        from ansible._internal._templating import _jinja_bits as jinja_side
+
+        from . import templating_2_19 as engine_hooks
+    else:
+        from ansible import template as jinja_side  # type: ignore[no-redef]
+
+        from . import templating_classic as engine_hooks  # type: ignore[no-redef]
+
+    engine_hooks.install()
+
+    @around(jinja_side.AnsibleContext, "resolve_or_missing")
+    def _(original: Any, context: Any, name: str) -> Any:
+        if not stack:
+            return original(context, name)
+        try:
+            value = original(context, name)
+        except Exception:
+            _note_broken_variable(name)
+            raise
+        _note_variable(name, value)
+        return value
+
+    for method in ("getattr", "getitem"):
+
+        @after(jinja_side.AnsibleEnvironment, method)
+        def _(value: Any, _environment: Any, owner: Any, key: Any) -> None:
+            name = stack[-1].reads.member(owner, key, value) if stack else None
+            if name:
+                stack[-1].task.note_variable(name, stack[-1].other_host)
+
+    @around(HostVarsVars, "__getitem__")
+    def _(original: Any, host_variables: Any, name: Any) -> Any:
+        if record.current is not None:
+            _note_host_variable(host_variables, name)
+        return original(host_variables, name)
+
+
+@harmless
+def _note_variable(name: str, value: Any) -> None:
+    render = stack[-1]
+    if value is missing:
+        render.read_variable(name, _UNDEFINED)
+    elif name in render.variables and kind_of(value) != "function":
+        render.read_variable(name, value)
+
+
+@harmless
+def _note_broken_variable(name: str) -> None:
+    stack[-1].read_variable(name, _UNDEFINED)
+
+
+@harmless
+def _note_host_variable(host_variables: Any, name: Any) -> None:
+    scope = scope_of(host_variables._vars)
+    if scope and record.current and kind_of(name) == "str":
+        record.current.note_variable(str.__str__(name), scope)
+
+
+class Undefined:
+    """Stands in the trace for a name that has no value. `shapes` knows it by this class name."""
+
+
+_UNDEFINED = Undefined()

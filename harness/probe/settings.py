@@ -1,0 +1,13 @@
+"""What the harness asked of this run. Hooks are installed once and read these as they fire."""
+
+from __future__ import annotations
+
+from typing import Any
+
+# The default is the safe one, so that a hook that fires before any request runs nothing.
+modules = "stub"
+stubs: list[dict[str, Any]] = []
+all_variables = False
+inventory_only = False
+plugin_folders: list[str] = []
+scratch = ""

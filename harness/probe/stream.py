@@ -1,0 +1,54 @@
+"""Writes the trace: a JSON line for each event, in one `write`, so workers never interleave."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import mmap
+import os
+from typing import Any
+
+MOST_BYTES = 1 << 30
+
+_KEY_BYTES = 8
+_SLOTS = 1 << 18
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+_file = -1
+_written = mmap.mmap(-1, 1)
+
+
+def open_on(file: int) -> None:
+    global _file, _written
+    _file = file
+    os.set_inheritable(file, False)
+    # Shared with every worker that is forked later. A lost race only writes a line twice.
+    _written = mmap.mmap(-1, _SLOTS * _KEY_BYTES)
+
+
+def emit(event: str, **fields: Any) -> None:
+    if _file >= 0:
+        os.write(_file, _bytes({"event": event, **fields}) + b"\n")
+
+
+def share(event: str, content: Any) -> str:
+    """Write `content` once for the whole run, and return the key by which events refer to it."""
+    body = _bytes(content)
+    key = hashlib.blake2b(body, digest_size=_KEY_BYTES).digest()
+    slot = int.from_bytes(key, "big") % _SLOTS * _KEY_BYTES
+    name = key.hex()
+    if _written[slot : slot + _KEY_BYTES] != key:
+        os.write(
+            _file,
+            b'{"event":"%b","key":"%b","content":%b}\n' % (event.encode(), name.encode(), body),
+        )
+        _written[slot : slot + _KEY_BYTES] = key
+    return name
+
+
+def is_full() -> bool:
+    return os.fstat(_file).st_size > MOST_BYTES
+
+
+def _bytes(content: Any) -> bytes:
+    return _encode(content).encode("utf-8", "replace")
