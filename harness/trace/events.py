@@ -1,0 +1,241 @@
+"""The probe's events. This form passes between two halves of one version and is never stored."""
+
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from harness.trace.spec_check import SpecCheck
+from harness.trace.values import Value, ValuePath
+
+Status = Literal["ok", "changed", "skipped", "failed", "unreachable"]
+Purpose = Literal["loop", "condition", "argument", "plugin", "keyword"]
+
+
+class Origin(NamedTuple):
+    """Line and column count from 1. INI has no column, and JSON before 2.19 has neither."""
+
+    file: str
+    line: int | None
+    column: int | None
+
+
+class Layer(Struct, gc=False):
+    """One definition of a variable. `entity` is the host or group, for inventory layers."""
+
+    source: str
+    entity: str | None
+    origin: Origin | None
+    value_origin: Origin | None
+    value: Value
+
+
+class Variable:
+    """A variable as stored, before templating. `host` is set when it was reached by `hostvars`."""
+
+    __slots__ = ("host", "layers", "name", "value")
+
+    def __init__(self, name: str, host: str | None, value: Value, layers: list[Layer]) -> None:
+        self.name = name
+        self.host = host
+        self.value = value
+        # In order of precedence, the winner last.
+        self.layers = layers
+
+
+class Read(Struct, gc=False):
+    """A variable or a path below it, as a template got it. The name is empty if none is known."""
+
+    host: str | None
+    name: str
+    path: ValuePath
+    value: Value
+    # The template only went through this container, so its members were not recorded.
+    partial: bool
+    # The value that was asked for the path's last step and did not have it.
+    missing_from: Value | None
+
+
+class RefusedPart(Struct, gc=False):
+    """A part of rendered text that the release would not evaluate."""
+
+    path: ValuePath
+    kind: str
+    is_key: bool = False
+
+
+class Crash(Struct, gc=False):
+    exception: str
+    message: str
+    origin: Origin
+    function: str
+    in_users_code: bool
+    locals: dict[str, Value]
+
+
+class Render(Struct, eq=False, gc=False):
+    """One template, expression or condition. `parent` and `attempt` index the task's lists."""
+
+    text: str
+    origin: Origin | None
+    purpose: Purpose
+    host: str | None
+    attempt: int | None
+    parent: int | None
+    reads: list[Read] = []
+    # What the last `{{ }}` gave, before Ansible turned it into text or stored it.
+    expression: Value | None = None
+    result: Value | None = None
+    error: str | None = None
+    crash: Crash | None = None
+    refused: list[RefusedPart] | None = None
+    evaluator_broken: bool = False
+    untrusted: bool = False
+
+
+class ModuleCall(Struct, gc=False):
+    module: str
+    args: Value
+    result: Value
+    # `stub` is made up by the harness, `supplied` is the user's, and `replay` was recorded.
+    source: Literal["real", "stub", "supplied", "replay"]
+    spec: SpecCheck | None = None
+
+
+class Attempt(Struct, eq=False, gc=False):
+    """A task's execution for one loop item, or its only one."""
+
+    calls: list[ModuleCall]
+    status: Status = "failed"
+    message: str = ""
+    item: Value | None = None
+    args: Value | None = None
+    plugin_args: Value | None = None
+    plugin_file: str | None = None
+    crash: Crash | None = None
+    result: Value | None = None
+
+
+class Event(Struct, tag_field="event", eq=False, gc=False):
+    pass
+
+
+class TaskHeading(Event):
+    worker: int
+    host: str
+    play: int
+    name: str
+    action: str
+    role: str | None
+    origin: Origin | None
+
+
+class TaskStarted(TaskHeading, tag="task_started"):
+    pass
+
+
+class TaskRun(TaskHeading, tag="task"):
+    """One task on one host. `variables` are those it read, or all if the case asked for all."""
+
+    status: Status
+    raw_args: Value
+    register: list[str] = []
+    message: str = ""
+    loop: Value | None = None
+    loop_with: str | None = None
+    loop_var: str | None = None
+    no_log: bool = False
+    ignore_errors: bool = False
+    variables: list[Variable] = []
+    renders: list[Render] = []
+    attempts: list[Attempt] = []
+    truncated: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("failed", "unreachable")
+
+    @property
+    def short_action(self) -> str:
+        return self.action.rpartition(".")[2]
+
+    @property
+    def calls(self) -> list[ModuleCall]:
+        return [call for attempt in self.attempts for call in attempt.calls]
+
+    def variable(self, name: str, host: str | None = None) -> Variable | None:
+        return next((v for v in self.variables if v.name == name and v.host == host), None)
+
+
+class HostVariables(Event, tag="host"):
+    """A host's variables outside any play, from a run that only reads the inventory."""
+
+    name: str
+    groups: list[str]
+    variables: list[Variable]
+
+
+class Play(Event, tag="play"):
+    name: str
+    pattern: str
+    origin: Origin | None
+
+
+class NoHosts(Event, tag="no_hosts"):
+    play: int
+
+
+class FactsStored(Event, tag="facts"):
+    host: str
+    facts: Value
+
+
+class Recap(Event, tag="recap"):
+    failed_hosts: list[str]
+
+
+class Fatal(Event, tag="fatal"):
+    """An error that ended the whole run outside any task."""
+
+    exception: str
+    message: str
+    origin: Origin | None
+
+
+class ParseAttempt(Struct, gc=False):
+    plugin: str
+    message: str
+    origin: Origin | None
+
+
+class UnparsedInventory(Event, tag="unparsed_inventory"):
+    source: str
+    attempts: list[ParseAttempt]
+
+
+class ProbeFailure(Event, tag="probe_failure"):
+    message: str
+
+
+class Ready(Event, tag="ready"):
+    pass
+
+
+class SharedValue(Event, tag="value"):
+    key: str
+    content: Any
+
+
+class _VariableContent(Struct, gc=False):
+    name: str
+    host: str | None
+    value: Value
+    layers: list[Layer]
+
+
+class SharedVariable(Event, tag="variable"):
+    key: str
+    content: _VariableContent
+
+
+class Decrypted(Event, tag="secret"):
+    content: str

@@ -1,0 +1,341 @@
+"""Follows a value back from the task that used it, through templates and facts, to a line."""
+
+import itertools
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from harness.trace.events import Layer, Read, Render, TaskRun, Variable
+from harness.trace.model import Trace
+from harness.trace.sources import Place
+from harness.trace.values import Value, ValuePath, dotted
+
+MOST_USES = 400
+_MOST_HOPS = 32
+_MOST_SEARCHED = 20_000
+_SET_BY_TASKS = ("set_fact", "facts")
+_TAGS = re.compile(r"\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+_ONE_OUTPUT = re.compile(r"\{\{(?:(?!\{\{).)*\}\}\n?", re.DOTALL)
+
+
+def is_one_expression(render: Render) -> bool:
+    """Whether the template puts out one `{{ }}` and no other text, so that it has one type."""
+    if not _TAGS.search(render.text):
+        return bool(_ONE_OUTPUT.fullmatch(render.text))
+    rest = re.sub(r"\{\{.*?\}\}", "", _TAGS.sub("", render.text), flags=re.DOTALL)
+    return not rest.strip() and not re.search(r"\{%-?\s*for\b[^%]*%\}[^%]*\{\{", render.text)
+
+
+@dataclass(frozen=True)
+class Production:
+    """The template that made a value. The value is at `rest` in what the template gave."""
+
+    task: TaskRun
+    render: Render
+    rest: ValuePath
+
+
+@dataclass(frozen=True)
+class _Written:
+    """What stands in the source for a value, and the task in which its templates were rendered."""
+
+    task: TaskRun
+    attempt: int | None
+    root: Value
+    path: ValuePath
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """One variable, task argument or path below either, as one task used it."""
+
+    trace: Trace
+    task: TaskRun
+    attempt: int | None
+    name: str
+    path: ValuePath = ()
+    # Set if the variable was reached through `hostvars`.
+    host: str | None = None
+    is_argument: bool = False
+    seen: Value | None = None
+    reader: Render | None = None
+    # How many variables lie between the task and this one.
+    distance: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Use of {self.label}>"
+
+    @property
+    def label(self) -> str:
+        return dotted(self.name, *self.path)
+
+    @property
+    def is_loop_item(self) -> bool:
+        return not self.is_argument and self.host is None and self.name == self.task.loop_var
+
+    def at(self, *path: str | int) -> "Use":
+        return replace(self, path=(*self.path, *path), seen=self.seen and self.seen.at(*path))
+
+    @cached_property
+    def value(self) -> Value | None:
+        """The value after templating."""
+        if self.seen is not None:
+            return self.seen
+        if made := self.production:
+            return made.render.result and made.render.result.at(*made.rest)
+        return self.stored
+
+    @cached_property
+    def variable(self) -> Variable | None:
+        return None if self.is_argument else self.task.variable(self.name, self.host)
+
+    @property
+    def stored(self) -> Value | None:
+        """The value before templating."""
+        root = (
+            self.task.raw_args.at(self.name)
+            if self.is_argument
+            else self.variable and self.variable.value
+        )
+        return root.at(*self.path) if root else None
+
+    @cached_property
+    def layer(self) -> Layer | None:
+        """The winning definition. With `hash_behaviour = merge` a lower one may hold the path."""
+        layers = self.variable.layers if self.variable else []
+        if self.stored is not None:
+            return next((layer for layer in reversed(layers) if layer.value.at(*self.path)), None)
+        return layers[-1] if layers else None
+
+    @property
+    def shadowed(self) -> list[Layer]:
+        """The definitions that lost, the strongest first."""
+        layers = self.variable.layers if self.variable else []
+        return [layer for layer in reversed(layers) if layer is not self.layer]
+
+    @cached_property
+    def setter(self) -> tuple[TaskRun, int | None] | None:
+        """The earlier task, with its loop item, that registered this or set it as a fact."""
+        is_fact = self.name == "ansible_facts" or (
+            self.layer and self.layer.source in _SET_BY_TASKS
+        )
+        if self.is_argument or not is_fact:
+            return None
+        name = str(self.path[0]) if self.name == "ansible_facts" and self.path else self.name
+        return find_setter(self.trace, self.task, self.host or self.task.host, name)
+
+    @cached_property
+    def _written(self) -> _Written | None:
+        task, attempt = self.task, self.attempt
+        if self.is_argument:
+            return _Written(task, attempt, task.raw_args, (self.name, *self.path))
+        if self.is_loop_item:
+            if task.loop is None or attempt is None or not _yields_members(task, attempt):
+                return None
+            return _Written(task, None, task.loop, (attempt, *self.path))
+        if self.setter:
+            setter, item = self.setter
+            is_set_fact = setter.short_action == "set_fact" and self.name not in setter.register
+            return (
+                _Written(setter, item, setter.raw_args, (self.name, *self.path))
+                if is_set_fact
+                else None
+            )
+        return _Written(task, attempt, self.variable.value, self.path) if self.variable else None
+
+    @cached_property
+    def production(self) -> Production | None:
+        """The template that this value, or a container around it, came out of."""
+        written = self._written
+        if written is None:
+            return None
+        for depth in range(len(written.path) + 1):
+            node = written.root.at(*written.path[:depth])
+            if node and node.is_template:
+                render = _render_of(written.task, written.attempt, self.host, node)
+                return Production(written.task, render, written.path[depth:]) if render else None
+        return None
+
+    @cached_property
+    def place(self) -> Place | None:
+        """Where the value, or the template that makes it, is written."""
+        sources, written = self.trace.sources, self._written
+        if self.is_loop_item:
+            keyword = f"with_{self.task.loop_with}" if self.task.loop_with else "loop"
+            return sources.in_task(self.task, keyword, written.path if written else ())
+        if self.is_argument or self.setter:
+            if written:
+                return sources.in_task(written.task, None, written.path)
+            assert self.setter is not None
+            setter = self.setter[0]
+            return sources.in_task(setter, "register" if self.name in setter.register else None)
+        return sources.of_variable(self.layer, self.name, self.path) if self.layer else None
+
+    @cached_property
+    def upstream(self) -> "Use | None":
+        """The variable from which this very value was passed on, if it was."""
+        if self.value is None:
+            return None
+        if made := self.production:
+            return self._carrier(made.task, [made.render], made.rest)
+        if self.is_loop_item and self._written is None:
+            return self._carrier(self.task, _loop_renders(self.task), self.path)
+        return None
+
+    def _carrier(self, task: TaskRun, renders: list[Render], rest: ValuePath) -> "Use | None":
+        assert self.value is not None
+        found = (source_of(self.trace, task, render, rest, self.value) for render in renders)
+        return next((replace(use, distance=self.distance + 1) for use in found if use), None)
+
+    @cached_property
+    def chain(self) -> "list[Use]":
+        """This use, then each variable that the value passed through, ending where it was made."""
+        chain = [self]
+        while (upstream := chain[-1].upstream) and len(chain) < _MOST_HOPS:
+            chain.append(upstream)
+        return chain
+
+    @property
+    def root(self) -> "Use":
+        return self.chain[-1]
+
+    def inputs(self) -> "Iterator[Use]":
+        """Everything that was read to make this value."""
+        written = self._written
+        if made := self.production:
+            task, renders = made.task, [made.render]
+        elif self.is_loop_item and written is None:
+            task, renders = self.task, _loop_renders(self.task)
+        elif written and (node := written.root.at(*written.path)):
+            leaves = (leaf for leaf in node.leaves() if leaf.is_template)
+            found = (_render_of(written.task, written.attempt, self.host, leaf) for leaf in leaves)
+            task, renders = written.task, [render for render in found if render]
+        else:
+            return
+        for render in renders:
+            yield from uses_in(self.trace, task, render, self.distance + 1)
+
+
+def uses_in(trace: Trace, task: TaskRun, render: Render, distance: int = 0) -> Iterator[Use]:
+    """What one template read itself, leaving out containers that it only went through."""
+    for read in render.reads:
+        if read.name and not read.partial:
+            yield use_of(trace, task, render, read, distance)
+
+
+def use_of(trace: Trace, task: TaskRun, render: Render, read: Read, distance: int = 0) -> Use:
+    seen = None if read.partial else read.value
+    return Use(
+        trace, task, render.attempt, read.name, read.path, read.host, False, seen, render, distance
+    )
+
+
+def argument(trace: Trace, task: TaskRun, attempt: int, *path: str | int) -> Use:
+    """A task argument as the plugin got it."""
+    given = task.attempts[attempt].plugin_args or task.attempts[attempt].args
+    return Use(
+        trace,
+        task,
+        attempt,
+        str(path[0]),
+        path[1:],
+        is_argument=True,
+        seen=given and given.at(*path),
+    )
+
+
+def dependencies(start: Iterable[Use]) -> list[Use]:
+    """The uses and all that they rest on, the nearest first."""
+    found: dict[object, Use] = {}
+    pending = deque(start)
+    while pending and len(found) < MOST_USES:
+        use = pending.popleft()
+        key = (
+            id(use.task),
+            use.attempt if use.is_loop_item else None,
+            use.is_argument,
+            use.host,
+            use.name,
+            use.path,
+        )
+        if key not in found:
+            found[key] = use
+            pending.extend(itertools.islice(use.inputs(), MOST_USES))
+    return list(found.values())
+
+
+def source_of(
+    trace: Trace, task: TaskRun, render: Render, path: ValuePath, value: Value
+) -> Use | None:
+    """The variable that holds `value`, which the template put out at `path`."""
+    uses = list(uses_in(trace, task, render))
+    for use in uses:
+        if use.value and use.value.cls == "HostVarsVars" and use.name == "hostvars" and path:
+            host = str(use.path[0])
+            if task.variable(str(path[0]), host):
+                return Use(trace, task, render.attempt, str(path[0]), path[1:], host, reader=render)
+    for use in uses:
+        if use.value and (held := use.value.at(*path)) and held.same_as(value):
+            return use.at(*path)
+    # A filter moved it. Trust a match only under the same key, or if it is the only one.
+    matches = [
+        use.at(*inner)
+        for use in uses
+        if use.value
+        for inner, held in itertools.islice(use.value.walk(), _MOST_SEARCHED)
+        if held.same_as(value)
+    ]
+    same_key = [use for use in matches if path and (use.name, *use.path)[-1] == path[-1]]
+    if same_key:
+        return same_key[0]
+    return matches[0] if len(matches) == 1 and value.kind not in ("bool", "NoneType") else None
+
+
+def find_setter(
+    trace: Trace, before: TaskRun, host: str, name: str
+) -> tuple[TaskRun, int | None] | None:
+    """`run_once` and `delegate_facts` store on other hosts than the one that ran the task."""
+    own = trace.tasks_by_host.get(host, [])
+    for tasks in (own, trace.tasks):
+        end = trace.position(before)
+        for task in reversed(tasks):
+            if trace.position(task) >= end:
+                continue
+            if name in task.register:
+                return task, None
+            for index in reversed(range(len(task.attempts))):
+                facts = (result := task.attempts[index].result) and result.at("ansible_facts")
+                if facts and (facts.at(name) or facts.at("ansible_" + name)):
+                    return task, index
+    return None
+
+
+def _yields_members(task: TaskRun, attempt: int) -> bool:
+    """Whether loop item N is member N of the loop's value. Most lookups rearrange it."""
+    if task.loop_with is None:
+        return True
+    member = task.loop and task.loop.at(attempt)
+    item = task.attempts[attempt].item
+    return bool(task.loop_with in ("items", "list") and member and item and member.same_as(item))
+
+
+def _loop_renders(task: TaskRun) -> list[Render]:
+    return [render for render in task.renders if render.purpose == "loop" and render.parent is None]
+
+
+def _render_of(
+    task: TaskRun, attempt: int | None, host: str | None, template: Value
+) -> Render | None:
+    """The same text may be rendered for several loop items and hosts; take the closest."""
+    alike = [render for render in task.renders if render.text == template.text]
+    return max(
+        alike,
+        key=lambda render: (
+            render.host == host,
+            render.attempt == attempt,
+            bool(render.expression),
+        ),
+        default=None,
+    )

@@ -1,0 +1,77 @@
+"""The trace of one run."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from harness.trace.events import (
+    Fatal,
+    HostVariables,
+    Play,
+    TaskRun,
+    TaskStarted,
+    UnparsedInventory,
+)
+from harness.trace.secrets import Secrets
+from harness.trace.sources import Sources
+from harness.trace.values import Value
+
+
+@dataclass(eq=False)
+class Trace:
+    """Secrets have been taken out of everything here. Tasks are in the order that they ended."""
+
+    ansible: str = ""
+    python: str = ""
+    ready: bool = False
+    plays: list[Play] = field(default_factory=list)
+    plays_without_hosts: list[Play] = field(default_factory=list)
+    tasks: list[TaskRun] = field(default_factory=list)
+    unfinished: list[TaskStarted] = field(default_factory=list)
+    # The last value stored under each name by gathering, `set_fact`, `register` or `include_vars`.
+    facts: dict[str, dict[str, Value]] = field(default_factory=dict)
+    hosts: list[HostVariables] = field(default_factory=list)
+    # None if Ansible ended before its recap.
+    failed_hosts: set[str] | None = None
+    fatal: Fatal | None = None
+    unparsed: list[UnparsedInventory] = field(default_factory=list)
+    probe_failures: list[str] = field(default_factory=list)
+    secrets: Secrets = field(default_factory=Secrets, repr=False)
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.tasks)} task runs on Ansible {self.ansible}>"
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.secrets)
+
+    @cached_property
+    def tasks_by_host(self) -> dict[str, list[TaskRun]]:
+        by_host: dict[str, list[TaskRun]] = {}
+        for task in self.tasks:
+            by_host.setdefault(task.host, []).append(task)
+        return by_host
+
+    def position(self, task: TaskRun) -> int:
+        return self._positions[task]
+
+    @cached_property
+    def _positions(self) -> dict[TaskRun, int]:
+        return {task: index for index, task in enumerate(self.tasks)}
+
+    @cached_property
+    def failures(self) -> list[TaskRun]:
+        """For each host that ended as failed, the task that did it. Not ignored or rescued ones."""
+        last = {task.host: task for task in self.tasks if task.failed and not task.ignore_errors}
+        return [
+            task
+            for host, task in last.items()
+            if self.failed_hosts is None or host in self.failed_hosts
+        ]
+
+    @cached_property
+    def stubbed_calls(self) -> int:
+        return sum(call.source != "real" for task in self.tasks for call in task.calls)
+
+    @property
+    def truncated(self) -> bool:
+        return any(task.truncated for task in self.tasks)

@@ -1,0 +1,93 @@
+"""Reads the probe's stream, line by line, into a trace with no secrets in it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from harness.trace import events
+from harness.trace.model import Trace
+from harness.trace.redaction import redact
+from harness.trace.values import Value
+
+_AnyEvent = (
+    events.SharedValue
+    | events.SharedVariable
+    | events.Decrypted
+    | events.TaskStarted
+    | events.TaskRun
+    | events.HostVariables
+    | events.Play
+    | events.NoHosts
+    | events.FactsStored
+    | events.Recap
+    | events.Fatal
+    | events.UnparsedInventory
+    | events.ProbeFailure
+    | events.Ready
+)
+
+
+def read_trace(
+    lines: Iterable[bytes], ansible: str, python: str, passwords: Iterable[str] = ()
+) -> Trace:
+    trace = Trace(ansible=ansible, python=python)
+    for password in passwords:
+        trace.secrets.add(password)
+    values: dict[str, Value] = {}
+    variables: dict[str, events.Variable] = {}
+    started: dict[int, events.TaskStarted] = {}
+
+    def shared(kind: type, key: Any) -> object:
+        return values[key] if kind is Value else variables[key]
+
+    decoder = msgspec.json.Decoder(_AnyEvent, dec_hook=shared)
+    for line in lines:
+        try:
+            event = decoder.decode(line)
+        except (msgspec.DecodeError, KeyError) as error:
+            # A run that was killed may end in half a line; its exit status says so.
+            if line.endswith(b"\n"):
+                trace.probe_failures.append(f"an event could not be read: {error}")
+            continue
+        match event:
+            case events.SharedValue(key=key, content=shape):
+                if key not in values:
+                    values[key] = Value.from_shape(shape)
+            case events.SharedVariable(key=key, content=content):
+                variables.setdefault(key, events.Variable(**msgspec.structs.asdict(content)))
+            case events.TaskStarted():
+                started[event.worker] = event
+            case events.TaskRun():
+                started.pop(event.worker, None)
+                trace.tasks.append(event)
+            case _:
+                _note(trace, event)
+    trace.unfinished = list(started.values())
+    redact(trace, values.values(), variables.values())
+    return trace
+
+
+def _note(trace: Trace, event: events.Event) -> None:
+    match event:
+        case events.Decrypted(content=plaintext):
+            trace.secrets.add_decrypted(plaintext)
+        case events.HostVariables():
+            trace.hosts.append(event)
+        case events.Play():
+            trace.plays.append(event)
+        case events.NoHosts(play=index):
+            trace.plays_without_hosts.append(trace.plays[index])
+        case events.FactsStored(host=host, facts=facts):
+            stored = {str(name): value for name, value in (facts.members or {}).items()}
+            trace.facts.setdefault(host, {}).update(stored)
+        case events.Recap(failed_hosts=hosts):
+            trace.failed_hosts = set(hosts)
+        case events.Fatal():
+            trace.fatal = event
+        case events.UnparsedInventory():
+            trace.unparsed.append(event)
+        case events.ProbeFailure(message=message):
+            trace.probe_failures.append(message)
+        case events.Ready():
+            trace.ready = True
