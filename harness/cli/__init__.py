@@ -1,0 +1,77 @@
+"""The `ansible-harness` command. Each subcommand is a module, imported only when it is run."""
+
+import importlib
+import os
+import signal
+import sys
+
+import click
+
+from harness.errors import ExitStatus, HarnessError
+
+# The summaries stand here so that `--help` imports no command.
+_COMMANDS = {
+    "demo": "Show a type fault and its guard on real releases.",
+    "run": "Run a playbook, an action or case files on Ansible releases.",
+    "trace": "Show the types of values at each step of each task.",
+    "inventory": "Check, compare or show inventories, without a playbook.",
+    "compare": "List what changes between two releases or set-ups.",
+    "bisect": "Find the releases at which a playbook's outcome changes.",
+    "minimize": "Shrink a failure to a small reproducer.",
+    "init": "Write a first case, a tox matrix and a workflow.",
+    "vendor": "Copy the fact-resolution helper into a project.",
+    "matrix": "Print a CI matrix of releases as JSON.",
+    "completion": "Print the script that completes commands in a shell.",
+    "envs": "Manage the cached Ansible environments.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"harness.cli.{cmd_name}"), cmd_name
+        )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ansible-harness")
+def cli() -> None:
+    """Run playbooks and action plugins on real Ansible releases, and find where types change."""
+
+
+def main() -> None:
+    """A command's return value is the exit status."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        status = cli.main(prog_name="ansible-harness", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = ExitStatus.BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+        status = ExitStatus.INTERRUPTED
+    except HarnessError as error:
+        from harness.report.text import printable
+
+        click.echo(f"error: {printable(str(error), lines=True)}", err=True)
+        status = error.status
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = ExitStatus.FAILED
+    except OSError as error:
+        click.echo(f"error: {error}", err=True)
+        status = ExitStatus.BROKEN
+    sys.exit(int(status or 0))

@@ -1,0 +1,233 @@
+"""The options that commands share, and the cases and runner that they describe."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from harness.environments import Target, resolve
+from harness.errors import InputError
+from harness.runner.case import Case, Modules
+from harness.runner.matrix import Runner
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_AFTER_DASHES = "harness.after_dashes"
+_NATIVE: dict[str | None, list[bool | None]] = {
+    None: [None],
+    "on": [True],
+    "off": [False],
+    "both": [False, True],
+}
+# Ansible's own options, by the long name that every release knows, which comes last.
+_WITH_VALUES = {
+    "extra_vars": ("-e", "--extra-vars"),
+    "limit": ("-l", "--limit"),
+    "tags": ("-t", "--tags"),
+    "skip_tags": ("--skip-tags",),
+    "user": ("-u", "--user"),
+    "connection": ("-c", "--connection"),
+    "forks": ("-f", "--forks"),
+    "module_path": ("-M", "--module-path"),
+    "vault_id": ("--vault-id",),
+    "vault_password_file": ("--vault-pass-file", "--vault-password-file"),
+}
+_FLAGS = {
+    "check": ("-C", "--check"),
+    "diff": ("-D", "--diff"),
+    "become": ("-b", "--become"),
+    "ask_pass": ("-k", "--ask-pass"),
+    "ask_become_pass": ("-K", "--ask-become-pass"),
+    "ask_vault_pass": ("-J", "--ask-vault-password", "--ask-vault-pass"),
+    "verbose": ("-v", "--verbose"),
+}
+
+
+class AnsibleCommand(click.Command):
+    """A command that passes whatever follows `--` on to `ansible-playbook`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta[_AFTER_DASHES] = args[split + 1 :]
+        return super().parse_args(ctx, args[:split])
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        names = ", ".join(names[0] for names in (*_WITH_VALUES.values(), *_FLAGS.values()))
+        with formatter.section("Ansible's options"):
+            formatter.write_text(f"{names} mean what they do in Ansible. Put any other after `--`.")
+        super().format_epilog(ctx, formatter)
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    ansible_args: Sequence[str]
+    requirements: Sequence[str]
+    jobs: int | None
+    cold: bool
+    timeout: float | None
+    inventory: Sequence[str] = ()
+    each_inventory: Sequence[str] = ()
+    action: str | None = None
+    args: str = ""
+    modules: Modules = "stub"
+    jinja2_native: str | None = None
+    replay: str | None = None
+    facts: str | None = None
+
+    def targets(self, specs: str | Sequence[str]) -> list[Target]:
+        return resolve(specs, self.requirements)
+
+    def runner(self, *, repeated: bool = False) -> Runner:
+        """`repeated` is for commands that come back with more cells of the same configuration."""
+        return Runner(self.jobs, warm=False if self.cold else repeated or None)
+
+    def cases(self, playbook: str | None) -> list[Case]:
+        """One for each inventory and each setting of `jinja2_native`."""
+        if self.args and self.action is None:
+            raise InputError("--args goes with --action.")
+        # A later source wins, so the one that varies comes last.
+        inventories = [(*self.inventory, each) for each in self.each_inventory] or [
+            (*self.inventory,)
+        ]
+        return [
+            Case(
+                playbook=playbook,
+                action=self.action,
+                args=self.args,
+                inventory=tuple(inventory),
+                ansible_args=self.ansible_args,
+                jinja2_native=native,
+                modules=self.modules,
+                replay=self.replay,
+                facts=self.facts,
+                timeout=self.timeout,
+            )
+            for inventory in inventories
+            for native in _NATIVE[self.jinja2_native]
+        ]
+
+    def case(self, playbook: str | None) -> Case:
+        first, *others = self.cases(playbook)
+        if others:
+            raise InputError(
+                "This command takes one inventory set-up and one --jinja2-native setting."
+            )
+        return first
+
+
+def _apply(command: Command, *decorators: Callable[[Command], Command]) -> Command:
+    for decorate in reversed(decorators):
+        command = decorate(command)
+    return command
+
+
+def runner_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options of any command that starts Ansible, and passes them as `options`."""
+
+    @functools.wraps(command)
+    def with_options(**given: Any) -> Any:
+        words = []
+        for key, names in _WITH_VALUES.items():
+            words += [f"{names[-1]}={value}" for value in given.pop(key)]
+        for key, names in _FLAGS.items():
+            words += [names[-1]] * given.pop(key)
+        words += click.get_current_context().meta.get(_AFTER_DASHES, [])
+        names_of_fields = [field.name for field in dataclasses.fields(Options)]
+        ours = {name: given.pop(name) for name in names_of_fields if name in given}
+        return command(options=Options(ansible_args=tuple(words), **ours), **given)
+
+    return _apply(
+        with_options,
+        click.option(
+            "--with",
+            "requirements",
+            metavar="REQUIREMENT",
+            multiple=True,
+            help="Add a package to each environment. Repeatable.",
+        ),
+        click.option(
+            "-j",
+            "--jobs",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Cells at a time. [default: one for each core]",
+        ),
+        click.option("--cold", is_flag=True, help="Start Ansible anew for every cell."),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(min=0, min_open=True),
+            metavar="SECONDS",
+            help="Stop a cell after this long.",
+        ),
+        *(
+            click.option(*names, key, multiple=True, hidden=True)
+            for key, names in _WITH_VALUES.items()
+        ),
+        *(click.option(*names, key, count=True, hidden=True) for key, names in _FLAGS.items()),
+    )
+
+
+def case_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """`runner_options`, with those that describe a case."""
+    return _apply(
+        runner_options(command),
+        click.option(
+            "-i",
+            "--inventory",
+            metavar="SOURCE",
+            multiple=True,
+            help="An inventory. Several are merged, as in Ansible.",
+        ),
+        click.option(
+            "--each-inventory",
+            metavar="SOURCE",
+            multiple=True,
+            help="An inventory that gets cells of its own. Repeatable.",
+        ),
+        click.option(
+            "--action", metavar="NAME", help="Run this one action in place of a playbook."
+        ),
+        click.option("--args", metavar="YAML", default="", help="The action's arguments."),
+        click.option(
+            "--modules",
+            type=click.Choice(["stub", "validate", "run"]),
+            default="stub",
+            show_default=True,
+            help="Make up module results, also apply each argument spec, or connect and run them.",
+        ),
+        click.option(
+            "--jinja2-native",
+            type=click.Choice(["on", "off", "both"]),
+            help="[default: as Ansible is configured]",
+        ),
+        click.option("--replay", metavar="FILE", help="Answer module calls from a recording."),
+        click.option(
+            "--facts",
+            metavar="PATH",
+            help="Gather facts from a jsonfile cache or saved `setup` output.",
+        ),
+    )
+
+
+def ansible_option(command: Command) -> Command:
+    """Passed as `specs`: a tuple, empty if the option was not given."""
+    return click.option(
+        "--ansible",
+        "specs",
+        metavar="SPECS",
+        multiple=True,
+        help="Releases, such as 2.9,2.16..2.19,latest. [default: current]",
+    )(command)
+
+
+def format_option(*more: str) -> Callable[[Command], Command]:
+    """Passed as `output_format`."""
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "json", *more]),
+        default="text",
+        show_default=True,
+    )

@@ -1,0 +1,136 @@
+"""`run`: a playbook, an action or case files, over releases, inventories and `jinja2_native`."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from harness.cli.options import AnsibleCommand, Options, ansible_option, case_options, format_option
+from harness.errors import ExitStatus, InputError
+from harness.report import print_results
+from harness.report.progress import show_progress
+from harness.runner.matrix import Interrupted
+from harness.runner.result import Cell, CellResult, exit_status
+
+_CASE_FILE_ENDINGS = (".case.yml", ".case.yaml")
+
+
+@click.command(cls=AnsibleCommand)
+@click.argument("paths", metavar="[PLAYBOOK | CASE_FILE...]", nargs=-1, type=click.Path())
+@ansible_option
+@case_options
+@format_option("junit", "github")
+@click.option(
+    "--html",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the report as one page.",
+)
+@click.option("--show-output", is_flag=True, help="Add what Ansible itself printed in each cell.")
+@click.option(
+    "--verify", is_flag=True, help="Try each fix on a copy, and print those that work as a patch."
+)
+@click.option("--rerun-modules", is_flag=True, help="Let --verify run real modules again.")
+@click.option(
+    "--twice", is_flag=True, help="Run the play again, and explain the tasks that still change."
+)
+@click.option(
+    "--record",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the results of --modules run, for --replay.",
+)
+@click.option("--pdb", is_flag=True, help="Open a debugger where a plugin raises.")
+@click.option(
+    "--break",
+    "breakpoints",
+    metavar="FILE:LINE",
+    multiple=True,
+    help="Open a debugger at this line of a plugin. Repeatable.",
+)
+def run(
+    paths: Sequence[str],
+    specs: Sequence[str],
+    options: Options,
+    output_format: str,
+    html: Path | None,
+    show_output: bool,
+    verify: bool,
+    rerun_modules: bool,
+    twice: bool,
+    record: Path | None,
+    pdb: bool,
+    breakpoints: Sequence[str],
+) -> ExitStatus:
+    """Run a playbook, an action or case files on real Ansible releases, and explain type faults.
+
+    No connection opens and no module runs unless you give --modules run.
+    """
+    cells = _cells(paths, specs, options)
+    debugging = pdb or bool(breakpoints)
+    if debugging:
+        options = dataclasses.replace(options, jobs=1)
+        cells = [
+            dataclasses.replace(
+                cell, case=dataclasses.replace(cell.case, post_mortem=pdb, breakpoints=breakpoints)
+            )
+            for cell in cells
+        ]
+    if record:
+        from harness.runner import recording
+
+        recording.check_recordable(cells, record)
+    if verify:
+        from harness.search import verify as verification
+
+        verification.check_repeatable(cells, allowed=rerun_modules)
+    if twice:
+        from harness.search import twice as second_run
+
+        second_run.check_twice(cells)
+
+    results: list[CellResult] = []
+    patch = None
+    status = None
+    try:
+        with options.runner(repeated=verify or twice) as runner:
+            if debugging:
+                results = runner.run(cells)
+            else:
+                with show_progress("cells", len(cells)) as progress:
+                    results = (
+                        second_run.run_twice(runner, cells, progress)
+                        if twice
+                        else runner.run(cells, progress)
+                    )
+            if verify:
+                patch = verification.verify(runner, results)
+    except Interrupted as interrupted:
+        results, status = results or interrupted.results, ExitStatus.INTERRUPTED
+        click.echo(f"Interrupted after {len(results)} of {len(cells)} cells.", err=True)
+    print_results(
+        results,
+        output_format,
+        show_output=show_output or "--verbose" in options.ansible_args,
+        patch=patch,
+    )
+    if record and status is None:
+        recording.save(results, record)
+    if html:
+        from harness.report.html import write_run_page
+
+        write_run_page(results, html)
+    return status or exit_status(results)
+
+
+def _cells(paths: Sequence[str], specs: Sequence[str], options: Options) -> list[Cell]:
+    if paths and all(path.endswith(_CASE_FILE_ENDINGS) or Path(path).is_dir() for path in paths):
+        from harness.cli.case_files import cells_of_case_files
+
+        return cells_of_case_files(paths, specs, options)
+    if len(paths) > 1:
+        raise InputError("Give one playbook, or only case files. More playbooks can follow `--`.")
+    cases = options.cases(paths[0] if paths else None)
+    targets = options.targets(specs or "current")
+    return [Cell(case, target) for case in cases for target in targets]

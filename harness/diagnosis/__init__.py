@@ -1,0 +1,2 @@
+def diagnose(trace, passing, base):
+    return []

@@ -1,0 +1,76 @@
+"""What the harness has to say about one cause."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from harness.trace.sources import Excerpt
+
+Severity = Literal["error", "warning"]
+# `observed`: the trace shows this value having the wrong type where it was needed.
+# `suspected`: the evidence points here, and no more. The other two are `--verify`'s verdicts.
+Confidence = Literal["observed", "suspected", "proven", "not proven"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One stage on a value's way, such as `rendered`, with the type that it had there."""
+
+    stage: str
+    subject: str
+    kind: str
+    cls: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that bears on a finding."""
+
+    file: str
+    line: int | None
+    note: str
+    excerpt: Excerpt | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replaces the characters from `start` to `end`, counted from 0, on one line."""
+
+    file: str
+    line: int
+    start: int
+    end: int
+    replacement: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`variable`, `file` and `line` name the cause, which is seldom in the task that failed."""
+
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+    confidence: Confidence = "observed"
+    host: str | None = None
+    # Other hosts with the very same finding.
+    other_hosts: tuple[str, ...] = ()
+    task: str | None = None
+    variable: str | None = None
+    file: str | None = None
+    line: int | None = None
+    expected_type: str | None = None
+    actual_type: str | None = None
+    excerpt: Excerpt | None = None
+    # A few words to print under the excerpt's marked part.
+    label: str = ""
+    steps: tuple[Step, ...] = ()
+    related: tuple[Related, ...] = ()
+    # The fix in a form that can be applied: edits to files, or one more `-e` argument.
+    edits: tuple[Edit, ...] = ()
+    extra_vars_fix: str | None = None
+
+    @property
+    def cause(self) -> tuple[object, ...]:
+        """Equal for findings that say the same thing about different hosts, tasks or cells."""
+        return self.rule, self.variable, self.file, self.line

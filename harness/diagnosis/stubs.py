@@ -1,0 +1,2 @@
+def stub_behind(trace, task):
+    return None

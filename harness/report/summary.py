@@ -1,0 +1,60 @@
+"""Groups a matrix's results, so that every format says each thing once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.messages import cause_in
+from harness.paths import shown_path
+from harness.runner.result import CellResult
+
+T = TypeVar("T")
+
+
+@dataclass
+class Shared(Generic[T]):
+    """Something that several cells have in common."""
+
+    what: T
+    cells: list[CellResult] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FailedTask:
+    """A task that ended a host's play, in Ansible's own words."""
+
+    host: str
+    task: str
+    file: str | None
+    line: int | None
+    message: str
+
+
+def failed_tasks(result: CellResult) -> list[FailedTask]:
+    found = []
+    for task in result.trace.failures:
+        # For a loop Ansible only says that one or more items failed.
+        items = (attempt.message for attempt in task.attempts if attempt.status == "failed")
+        message = cause_in(next(items, "") or task.message)
+        place = result.trace.sources.of_line(task.origin)
+        file = shown_path(place.file, result.cell.case.cwd) if place else None
+        found.append(FailedTask(task.host, task.name, file, place.line if place else None, message))
+    return found
+
+
+def distinct_findings(results: Sequence[CellResult]) -> list[Shared[Finding]]:
+    groups: dict[object, Shared[Finding]] = {}
+    for result in results:
+        for finding in result.findings:
+            key = (result.cell.case.cwd, finding.cause, finding.severity, finding.confidence)
+            groups.setdefault(key, Shared(finding)).cells.append(result)
+    return sorted(groups.values(), key=lambda group: group.what.severity != "error")
+
+
+def cell_names(cells: Sequence[CellResult]) -> list[str]:
+    """One entry for each row, such as `hosts.yml on 2.9.27, 2.18.19`."""
+    rows: dict[str, list[str]] = {}
+    for result in cells:
+        rows.setdefault(result.cell.row, []).append(result.cell.target.label)
+    return [f"{row} on {', '.join(dict.fromkeys(labels))}" for row, labels in rows.items()]

@@ -1,0 +1,1 @@
+"""Runs cases on real releases: one cell, cold or warm, and many in parallel."""

@@ -1,0 +1,131 @@
+"""Turns a case into what Ansible is started with: a configuration, and a request for one run."""
+
+import os
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from harness.environments import Environment
+from harness.errors import InputError
+from harness.runner.case import Case
+from harness.trace import yaml_nodes
+
+# What Ansible would otherwise write or start even though no module runs.
+_NO_SIDE_EFFECTS = {
+    "ANSIBLE_CACHE_PLUGIN": "memory",
+    "ANSIBLE_LOG_PATH": os.devnull,
+    "ANSIBLE_SSH_AGENT": "none",
+}
+# Ansible does not read these on import, and they change too often to key a server on.
+_PER_RUN = ("PYTEST_CURRENT_TEST",)
+_COLLECTION_PLAYBOOK = re.compile(r"\w+\.\w+\.[\w.]+(?<!\.yml)(?<!\.yaml)")
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """All that Ansible fixes on import. Runs that agree in it can share a warm server."""
+
+    environment: Environment
+    cwd: Path
+    variables: tuple[tuple[str, str], ...]
+    config_files: tuple[bytes | None, ...]
+    packages_changed: tuple[int, ...]
+
+    def __repr__(self) -> str:
+        return f"<Configuration of {self.environment.ansible} in {self.cwd}>"
+
+
+def check(case: Case) -> None:
+    """Refuse what is wrong on every release, before any environment is built."""
+    if not case.inventory_only and (case.playbook is None) == (case.action is None):
+        raise InputError("Give either a playbook or an action.")
+    if case.playbook is not None:
+        name = os.fspath(case.playbook)
+        if not (case.cwd / name).is_file() and not _COLLECTION_PLAYBOOK.fullmatch(name):
+            raise InputError(f"{name}: the playbook is not a file that exists.")
+    for source in case.inventory_names:
+        if "," not in source and not (case.cwd / os.path.expanduser(source)).exists():
+            raise InputError(
+                f"{source}: the inventory does not exist. For a list of hosts, end it with a comma."
+            )
+    if case.action is not None:
+        _action_playbook(case)
+
+
+def configuration(case: Case, environment: Environment) -> Configuration:
+    variables = {**os.environ, **case.env, "ANSIBLE_RETRY_FILES_ENABLED": "0"}
+    for name in _PER_RUN:
+        variables.pop(name, None)
+    if case.modules != "run":
+        variables.update(_NO_SIDE_EFFECTS)
+    if case.jinja2_native is not None:
+        variables["ANSIBLE_JINJA2_NATIVE"] = str(int(case.jinja2_native))
+    named = case.cwd / os.path.expanduser(variables.get("ANSIBLE_CONFIG", ""))
+    home = Path(variables.get("HOME", "/"))
+    candidates = (named, named / "ansible.cfg", case.cwd / "ansible.cfg", home / ".ansible.cfg")
+    return Configuration(
+        environment,
+        case.cwd,
+        tuple(sorted(variables.items())),
+        tuple(map(_content, (*candidates, Path("/etc/ansible/ansible.cfg")))),
+        tuple(path.stat().st_mtime_ns for path in environment.root.glob("lib/*/site-packages")),
+    )
+
+
+def request(case: Case, scratch: Path) -> dict[str, Any]:
+    playbook, folders = case.playbook, [case.cwd / folder for folder in case.plugin_folders]
+    if playbook is None:
+        playbook = scratch / "action.yml"
+        playbook.write_text(_action_playbook(case) if case.action else "- hosts: all\n", "utf-8")
+        folders.append(case.cwd)
+    inventories = [word for source in case.inventory_names for word in ("-i", source)]
+    # Not a bare name, which would be taken for an option if it began with a dash.
+    name = os.fspath(playbook)
+    return {
+        "scratch": str(scratch),
+        "arguments": [
+            f"./{name}" if name.startswith("-") else name,
+            *inventories,
+            *case.ansible_args,
+        ],
+        "environment": {name: os.environ[name] for name in _PER_RUN if name in os.environ},
+        "settings": {
+            "modules": case.modules,
+            "stubs": msgspec.to_builtins(list(case.stubs), enc_hook=dict),
+            "all_variables": case.all_variables,
+            "inventory_only": case.inventory_only,
+            "plugin_folders": list(map(str, folders)),
+        },
+    }
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def _action_playbook(case: Case) -> str:
+    """The arguments go in as the text they came in, so that Ansible is the one to read them."""
+    if not re.fullmatch(r"[\w.-]+", case.action or ""):
+        raise InputError(f"{case.action!r} is not the name of an action.")
+    text = (
+        case.args
+        if isinstance(case.args, str)
+        else yaml.safe_dump(dict(case.args), sort_keys=False)
+    )
+    try:
+        yaml_nodes.compose(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"The action's arguments, line {line}: {error.problem}.") from None
+    # With no inventory at all, `all` is empty and the implicit localhost is what is meant.
+    hosts = "all" if case.inventory else "\"{{ 'all' if groups['all'] else 'localhost' }}\""
+    arguments = textwrap.indent(text.removeprefix("---\n"), " " * 8)
+    return f"- hosts: {hosts}\n  gather_facts: false\n  tasks:\n    - {case.action}:\n{arguments}\n"

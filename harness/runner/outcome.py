@@ -1,0 +1,112 @@
+"""Decides a cell's outcome. Ansible exits 0 in several ways that are no pass."""
+
+import os
+import re
+import signal
+from pathlib import Path
+
+from harness.diagnosis.messages import cause_in
+from harness.diagnosis.stubs import stub_behind
+from harness.paths import shown_path
+from harness.runner.result import Cell, CellResult, Outcome
+from harness.runner.server import Run
+from harness.trace.events import Origin, UnparsedInventory
+from harness.trace.model import Trace
+
+_USAGE_STATUSES = (2, 5)
+_LINE = re.compile(r"(?::|\bline )(\d+)[:,]")
+
+
+def judge(cell: Cell, run: Run, trace: Trace) -> CellResult:
+    output = trace.secrets.scrub_source(run.output)
+
+    def result(
+        outcome: Outcome, problem: str | None = None, *, bad_input: bool = False
+    ) -> CellResult:
+        problem = problem and trace.secrets.scrub_source(problem)
+        return CellResult(cell, outcome, trace, output, problem=problem, is_bad_input=bad_input)
+
+    cwd = cell.case.cwd
+    if run.status is None:
+        return result("error", f"Stopped after {cell.case.timeout:g} s{_during(trace, cwd)}.")
+    if run.status < 0:
+        name = signal.Signals(-run.status).name
+        return result("error", f"Ansible was ended by {name}{_during(trace, cwd)}.")
+    if not trace.ready:
+        return result("error", not_started(output), bad_input=is_config_error(output))
+    if trace.probe_failures:
+        cause = trace.probe_failures[0]
+        return result(
+            "error", f"The harness's probe failed, so the trace cannot be trusted: {cause}"
+        )
+    if trace.unparsed:
+        return result("error", _unparsed(trace.unparsed[0], cwd), bad_input=True)
+    if run.status == 0:
+        if trace.plays and len(trace.plays_without_hosts) == len(trace.plays):
+            play = trace.plays[0]
+            problem = f"{_at(play.origin, cwd)}no host matches `{play.pattern}`, so nothing ran."
+            return result("error", problem, bad_input=True)
+        return result("pass")
+    if trace.unfinished:
+        return result("fail", f"A worker process died{_during(trace, cwd)}.")
+    if trace.fatal:
+        problem = _at(trace.fatal.origin, cwd) + cause_in(trace.fatal.message)
+        if "does not match any hosts" in problem or "no hosts to target" in problem:
+            return result("error", problem, bad_input=True)
+        return result("fail", problem, bad_input=not trace.plays)
+    if not trace.plays and run.status in _USAGE_STATUSES:
+        return result("error", _last_error(output), bad_input=True)
+    needs = [stub_behind(trace, task) for task in trace.failures]
+    if needs and all(needs):
+        return result("inconclusive", needs[0])
+    return result("fail", None if trace.failures else _last_error(output))
+
+
+def not_started(output: str) -> str:
+    return f"Ansible could not start: {_last_error(output)}"
+
+
+def is_config_error(output: str) -> bool:
+    return bool(re.search(r"AnsibleOptionsError|config(?:uration)? (?:file|option)|locale", output))
+
+
+def _last_error(output: str) -> str:
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"ERROR|[Ee]rror:", line)]
+    return (errors or lines or ["it printed nothing."])[-1][:500]
+
+
+def _at(origin: Origin | None, cwd: Path) -> str:
+    # The playbook of `--action` is gone by now.
+    if origin is None or not os.path.exists(origin.file):
+        return ""
+    return shown_path(origin.file, cwd) + (f":{origin.line}: " if origin.line else ": ")
+
+
+def _during(trace: Trace, cwd: Path) -> str:
+    if not trace.unfinished:
+        return ""
+    task = trace.unfinished[0]
+    place = _at(task.origin, cwd).removesuffix(": ")
+    return f" in task `{task.name}` on {task.host}" + (f" ({place})" if place else "")
+
+
+def _unparsed(inventory: UnparsedInventory, cwd: Path) -> str:
+    """Every plugin fails on a broken file, so give the complaint of the one it was written for."""
+    suffix = Path(inventory.source).suffix
+    meant: tuple[str, ...] = (
+        ("yaml", "auto") if suffix in (".yml", ".yaml", ".json") else ("script", "ini")
+    )
+    by_plugin = {attempt.plugin: attempt for attempt in inventory.attempts}
+    if "auto" in by_plugin and "no root 'plugin' key" not in by_plugin["auto"].message:
+        meant = ("auto", *meant)
+    if suffix == ".toml":
+        meant = ("toml",)
+    attempt = next((by_plugin[name] for name in (*meant, *by_plugin) if name in by_plugin), None)
+    file = shown_path(inventory.source, cwd)
+    if attempt is None:
+        return f"{file}: no enabled inventory plugin accepts this source."
+    written = _LINE.search(attempt.message)
+    line = (attempt.origin and attempt.origin.line) or (written and written.group(1))
+    cause = cause_in(attempt.message).replace(f"{inventory.source}:{line}: ", "")
+    return f"{file}{f':{line}' if line else ''}: Ansible could not read this inventory: {cause}"

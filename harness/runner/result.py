@@ -1,0 +1,79 @@
+"""What became of one case on one release."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from harness.diagnosis.finding import Finding
+from harness.environments import Target
+from harness.errors import ExitStatus
+from harness.runner.case import Case
+from harness.trace.model import Trace
+
+Outcome = Literal["pass", "fail", "inconclusive", "error"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    case: Case
+    target: Target
+    # The name of the cell's row in reports, where its inventory would not tell it apart.
+    name: str | None = None
+    # From a case file: lists the ways in which a result is not what the file expects.
+    expectation: "Callable[[CellResult], list[str]] | None" = None
+
+    @property
+    def row(self) -> str:
+        native = {None: "", True: " (jinja2_native on)", False: " (jinja2_native off)"}
+        name = self.name or " + ".join(self.case.inventory_names) or "default inventory"
+        return name + native[self.case.jinja2_native]
+
+
+@dataclass(eq=False, repr=False)
+class CellResult:
+    cell: Cell
+    outcome: Outcome
+    trace: Trace
+    # What `ansible-playbook` printed, without secrets.
+    output: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    # Why the outcome is `error` or `inconclusive`, or why Ansible stopped outside any task.
+    problem: str | None = None
+    # Whether the problem lies in the user's arguments or files.
+    is_bad_input: bool = False
+    seconds: float = 0.0
+
+    def __repr__(self) -> str:
+        return f"<{self.outcome} on {self.cell.target.label}: {self.cell.case!r}>"
+
+    @cached_property
+    def unmet(self) -> list[str] | None:
+        """How the result differs from what its case file expects. None without a case file."""
+        return self.cell.expectation(self) if self.cell.expectation else None
+
+    @property
+    def is_success(self) -> bool:
+        if self.unmet is not None:
+            return not self.unmet
+        return self.outcome == "pass" and all(found.severity != "error" for found in self.findings)
+
+    @property
+    def ansible(self) -> str:
+        return self.trace.ansible
+
+    @property
+    def python(self) -> str:
+        return self.trace.python
+
+
+def exit_status(results: Iterable[CellResult]) -> ExitStatus:
+    results = list(results)
+    wrong = [result for result in results if not result.is_success]
+    errors = [result for result in wrong if result.outcome == "error"]
+    if any(not result.is_bad_input for result in errors):
+        return ExitStatus.BROKEN
+    # A playbook that only some releases refuse is a finding about those releases.
+    if errors or (wrong and all(result.is_bad_input for result in results)):
+        return ExitStatus.BAD_INPUT
+    return ExitStatus.FAILED if wrong else ExitStatus.PASSED

@@ -1,0 +1,31 @@
+import pytest
+
+from harness.environments import resolve
+from harness.runner.case import Case
+from harness.runner.matrix import Runner
+from tests.support import write
+
+
+@pytest.fixture(scope="session")
+def runner():
+    with Runner(warm=True, kept_servers=8) as shared:
+        yield shared
+
+
+@pytest.fixture
+def run_project(runner, tmp_path, tmp_path_factory):
+    """Write files to `tmp_path` and run their `play.yml` on one release.
+
+    Every project runs from the same folder, so that warm servers are shared between tests.
+    """
+
+    def run(spec, files, inventory="hosts.yml", **options):
+        write(tmp_path, files)
+        case = Case(
+            playbook=tmp_path / "play.yml",
+            inventory=[tmp_path / inventory],
+            **{"cwd": tmp_path_factory.getbasetemp(), "timeout": 120, **options},
+        )
+        return runner.run_one(case, resolve(spec)[0])
+
+    return run

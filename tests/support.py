@@ -1,0 +1,60 @@
+"""What tests of every kind share."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+# One release of each templating era.
+ERAS = ("2.9", "2.12", "2.18", "latest")
+
+
+def write(folder, files):
+    """Write a small project, given as a mapping of relative paths to indented text."""
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(
+            text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode()
+        )
+    return folder
+
+
+def command(*args, cwd, env=None, **options):
+    """Run `ansible-harness` as a user would."""
+    return subprocess.run(
+        [sys.executable, "-m", "harness", *map(str, args)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        **options,
+    )
+
+
+def command_json(*args, **options):
+    """The exit status and the report of a command run with `--format json`."""
+    split = args.index("--") if "--" in args else len(args)
+    done = command(*args[:split], "--format", "json", *args[split:], **options)
+    assert done.stdout, done.stderr
+    return done.returncode, json.loads(done.stdout)
+
+
+def stock(spec, *args, cwd, env=None):
+    """Run the release's own `ansible-playbook`, with nothing of ours in it."""
+    from harness.environments import ensure, resolve
+
+    environment = ensure(resolve(spec)[0])
+    return subprocess.run(
+        [environment.interpreter, environment.playbook_script, *map(str, args)],
+        cwd=cwd,
+        env={**os.environ, "ANSIBLE_RETRY_FILES_ENABLED": "0", **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
