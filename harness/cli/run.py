@@ -12,6 +12,7 @@ from harness.report import print_results
 from harness.report.progress import show_progress
 from harness.runner.matrix import Interrupted
 from harness.runner.result import Cell, CellResult, exit_status
+from harness.search.repeating import check_repeatable
 
 _CASE_FILE_ENDINGS = (".case.yml", ".case.yaml")
 
@@ -84,7 +85,7 @@ def run(
     if verify:
         from harness.search import verify as verification
 
-        verification.check_repeatable(cells, allowed=rerun_modules)
+        check_repeatable(cells, allowed=rerun_modules)
     if twice:
         from harness.search import twice as second_run
 

@@ -29,10 +29,11 @@ def load_ansible() -> None:
         _share_one_display()
     importlib.import_module("ansible.cli.playbook")
 
-    from . import intercept, observe
+    from . import debugger, intercept, observe
 
     intercept.install()
     observe.install()
+    debugger.install()
 
 
 def run(script: str, request: dict[str, Any], files: list[int], control: socket.socket) -> NoReturn:
@@ -85,6 +86,7 @@ def _run_script(script: str, arguments: list[str]) -> int:
             return 250
         _use_own_temp_folder()
         _add_plugin_folders()
+        importlib.import_module(".collections", __package__).add_paths()
         stream.emit("ready")
         runpy.run_path(script, run_name="__main__")
     except SystemExit as end:

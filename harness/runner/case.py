@@ -45,6 +45,8 @@ class Case:
     # Open a debugger on the terminal where a plugin raises, and at each `FILE:LINE`.
     post_mortem: bool = False
     breakpoints: Sequence[str] = ()
+    # Go on with a host after a task fails on it, to find more than its first problem.
+    keep_going: bool = False
     timeout: float | None = None
     # Trace every variable of every task, not only those that the task reads.
     all_variables: bool = False

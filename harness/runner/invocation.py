@@ -13,6 +13,9 @@ import yaml
 from harness.environments import Environment
 from harness.errors import InputError
 from harness.runner.case import Case
+from harness.runner.collections import collection_paths
+from harness.runner.debugging import debug_settings
+from harness.runner.replay import replay_settings
 from harness.trace import yaml_nodes
 
 # What Ansible would otherwise write or start even though no module runs.
@@ -55,6 +58,8 @@ def check(case: Case) -> None:
             )
     if case.action is not None:
         _action_playbook(case)
+    replay_settings(case)
+    debug_settings(case)
 
 
 def configuration(case: Case, environment: Environment) -> Configuration:
@@ -99,6 +104,10 @@ def request(case: Case, scratch: Path) -> dict[str, Any]:
             "stubs": msgspec.to_builtins(list(case.stubs), enc_hook=dict),
             "all_variables": case.all_variables,
             "inventory_only": case.inventory_only,
+            "keep_going": case.keep_going,
+            "replay": replay_settings(case),
+            "debug": debug_settings(case),
+            "collection_paths": collection_paths(case, scratch),
             "plugin_folders": list(map(str, folders)),
         },
     }

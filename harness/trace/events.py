@@ -96,8 +96,9 @@ class ModuleCall(Struct, gc=False):
     module: str
     args: Value
     result: Value
-    # `stub` is made up by the harness, `supplied` is the user's, and `replay` was recorded.
-    source: Literal["real", "stub", "supplied", "replay"]
+    # `stub` is made up by the harness, `supplied` is the user's, `replay` was recorded,
+    # and `missing` should have been.
+    source: Literal["real", "stub", "supplied", "replay", "missing"]
     spec: SpecCheck | None = None
 
 

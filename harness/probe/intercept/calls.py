@@ -11,7 +11,7 @@ from ansible.plugins import action as action_package
 from ansible.plugins.action import ActionBase
 
 from ..patching import around
-from . import isolation, stubs
+from . import argument_spec, isolation, stubs
 
 # These plugins act from the controller, or wait, with no module to intercept.
 _WHOLE_ACTIONS = frozenset(
@@ -55,7 +55,7 @@ def install() -> None:
                 _answer(Call(action, "persistent_connection", {}), None)
 
 
-def _answer(call: Call, run: Callable[[], Any] | None) -> Any:
+def _answer(call: Call, run: Callable[[], Any] | None, *, is_module: bool = False) -> Any:
     supplied = stubs.supplied(call)
     if supplied is not None:
         call.source, call.result = supplied
@@ -63,6 +63,8 @@ def _answer(call: Call, run: Callable[[], Any] | None) -> Any:
         call.source, call.result = "stub", stubs.made_up(call)
     else:
         call.result = run()
+    if is_module:
+        argument_spec.check(call)
     for listener in listeners:
         listener(call)
     return call.result
@@ -84,7 +86,7 @@ def _execute_module(
     run = functools.partial(
         original, action, module_name, module_args, tmp, task_vars, *args, **kwargs
     )
-    result = _answer(call, run)
+    result = _answer(call, run, is_module=True)
     if call.source != "real":
         # There is no job to poll.
         action._task.async_val = 0

@@ -20,7 +20,7 @@ def install() -> None:
 
         from . import templating_2_19 as engine_hooks
     else:
-        from ansible import template as jinja_side  # type: ignore[no-redef]
+        from ansible import template as jinja_side
 
         from . import templating_classic as engine_hooks  # type: ignore[no-redef]
 

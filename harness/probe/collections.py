@@ -1,0 +1,5 @@
+"""Makes collection checkouts loadable."""
+
+
+def add_paths() -> None:
+    pass

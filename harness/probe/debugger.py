@@ -1,0 +1,5 @@
+"""Opens pdb inside a worker."""
+
+
+def install() -> None:
+    pass
