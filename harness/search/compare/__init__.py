@@ -1,0 +1,5 @@
+"""Runs a playbook on two releases or set-ups, and lists what differs."""
+
+from harness.search.compare.model import Change, Comparison, NotReached
+
+__all__ = ["Change", "Comparison", "NotReached"]
