@@ -1,0 +1,1 @@
+"""`*.case.yml`: a case, and what is expected of it on each release. See docs/formats.md."""

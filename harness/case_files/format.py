@@ -1,0 +1,98 @@
+"""The keys of a case file. The loader and `case.schema.json` are both made from these classes."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+FORMAT = 1
+
+
+class Keys(Struct, kw_only=True, forbid_unknown_fields=True, frozen=True):
+    pass
+
+
+# Titles tell the loader what else to do with a value.
+RANGE, ARGUMENTS = "Range", "Arguments"
+Range = Annotated[str, Meta(title=RANGE, description="Such as 2.9, 2.8..2.18 or ..2.9,2.19..")]
+
+
+class InlineInventory(Keys, kw_only=True, frozen=True):
+    """An inventory written in the case file. The ending of its name gives its format."""
+
+    name: Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")] = "hosts"
+    text: str
+
+
+Source = str | InlineInventory
+
+
+class StubKeys(Keys, kw_only=True, frozen=True):
+    """A module's result. Each of module, task and host that is given must match the call."""
+
+    module: str | None = None
+    task: str | None = None
+    host: str | None = None
+    result: dict[str, Any]
+
+
+class ExpectedFinding(Keys, kw_only=True, frozen=True):
+    """Each key that is given must match. `at` is FILE:LINE, or a list of acceptable places."""
+
+    rule: str | None = None
+    severity: Literal["error", "warning"] | None = None
+    variable: str | None = None
+    at: str | list[str] = field(default_factory=list)
+    host: str | None = None
+    expected_type: str | None = None
+    actual_type: str | None = None
+
+
+class Expected(Keys, kw_only=True, frozen=True):
+    """What is expected of the cells that ansible, python, inventory and jinja2_native select."""
+
+    ansible: Range | None = None
+    python: Range | None = None
+    inventory: str | list[str] = field(default_factory=list)
+    jinja2_native: bool | None = None
+    host: str | None = None
+    task: str | None = None
+    outcome: Literal["pass", "fail", "inconclusive", "error"] | None = None
+    error: str | None = None
+    types: dict[str, str] = field(default_factory=dict)
+    arg_types: dict[str, str] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
+    result: dict[str, Any] = field(default_factory=dict)
+    findings: list[ExpectedFinding] | None = None
+
+
+class CaseKeys(Keys, kw_only=True, frozen=True):
+    """An ansible-harness case file. Paths start from the file's folder."""
+
+    format: Literal[1]
+    description: str = ""
+    source: str = ""
+    playbook: str | None = None
+    action: str | None = None
+    args: Annotated[str | dict[str, Any], Meta(title=ARGUMENTS)] = ""
+    inventory: Source | list[Source] = field(default_factory=list)
+    each_inventory: list[Source] = field(default_factory=list)
+    ansible_args: list[str] = field(default_factory=list)
+    env: dict[Annotated[str, Meta(pattern="^[^=]+$")], str] = field(default_factory=dict)
+    modules: Literal["stub", "validate", "run"] = "stub"
+    jinja2_native: bool | Literal["both"] | None = None
+    plugin_folders: list[str] = field(default_factory=list)
+    stubs: list[StubKeys] = field(default_factory=list)
+    replay: str | None = None
+    facts: str | None = None
+    timeout: Annotated[float, Meta(gt=0, le=86400)] | None = None
+    requirements: list[str] = field(default_factory=list)
+    applies_to: Range | None = None
+    default_releases: str | list[str] = field(default_factory=list)
+    expect: Expected | list[Expected] = field(default_factory=list)
+
+
+def json_schema() -> dict[str, Any]:
+    schema = msgspec.json.schema(CaseKeys)
+    schema["$defs"]["CaseKeys"]["oneOf"] = [{"required": ["playbook"]}, {"required": ["action"]}]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
