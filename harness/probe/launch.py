@@ -1,7 +1,5 @@
 """The script that a release's Python runs: `launch.py CONTROL_FD PLAYBOOK_SCRIPT warm|cold`."""
 
-import importlib
-import importlib.util
 import os
 import sys
 
@@ -14,6 +12,9 @@ def main() -> None:
     # Ansible must see the import path that its own script would have.
     if sys.path and os.path.realpath(sys.path[0]) == os.path.realpath(here):
         sys.path[0] = os.path.dirname(script)
+    # Only now, when the probe's own files no longer hide modules of the standard library.
+    import importlib.util
+
     spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(here, "__init__.py"))
     assert spec is not None
     assert spec.loader is not None

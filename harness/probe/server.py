@@ -14,7 +14,7 @@ import signal
 import socket
 import sys
 
-from . import channel, processes, session
+from . import channel, noise, processes, session
 
 _LIFELINE = 0
 
@@ -24,17 +24,12 @@ def serve(control_fd: int, script: str, *, warm: bool) -> None:
     control.set_inheritable(False)
     home = os.environ.pop("ANSIBLE_HARNESS_SERVER_HOME")
     try:
-        if warm:
-            session.load_ansible()
-            from . import preload
-
-            preload.preload()
-            gc.freeze()
+        printed = _warm_up() if warm else b""
         while True:
             request, files = channel.receive(control)
             pid = os.fork()
             if pid == 0:
-                session.run(script, request, files, control)
+                session.run(script, request, files, control, printed)
             for file in files:
                 os.close(file)
             try:
@@ -46,6 +41,21 @@ def serve(control_fd: int, script: str, *, warm: bool) -> None:
         shutil.rmtree(home, ignore_errors=True)
         sys.stderr.flush()
         os._exit(0)
+
+
+def _warm_up() -> bytes:
+    """Load Ansible, and return what that printed."""
+    from . import preload
+
+    # Nearly all that is made here is kept, so collecting would only cost time.
+    gc.disable()
+    with noise.captured() as printed:
+        session.load_ansible()
+    with noise.captured():
+        preload.preload()
+    gc.freeze()
+    gc.enable()
+    return bytes(printed)
 
 
 def _wait(pid: int) -> int:

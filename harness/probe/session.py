@@ -15,7 +15,7 @@ import tempfile
 import traceback
 from typing import Any, NoReturn
 
-from . import channel, processes, settings, stream
+from . import channel, noise, processes, settings, stream
 from .patching import around
 
 
@@ -36,12 +36,16 @@ def load_ansible() -> None:
     debugger.install()
 
 
-def run(script: str, request: dict[str, Any], files: list[int], control: socket.socket) -> NoReturn:
+def run(
+    script: str, request: dict[str, Any], files: list[int], control: socket.socket, printed: bytes
+) -> NoReturn:
+    """`printed` is what loading Ansible has printed already, in a warm server."""
     status = 250
     try:
         os.setsid()
         processes.enrol(request["scratch"])
         _adopt(request, files, control)
+        noise.repeat(printed)
         status = _run_script(script, request["arguments"])
         atexit._run_exitfuncs()
         sys.stdout.flush()

@@ -1,0 +1,95 @@
+"""Parses the DOCUMENTATION of shelved plugins, from which Ansible learns their options."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import inspect
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..patching import around
+from . import plugins
+
+
+class _Parsed(NamedTuple):
+    # The kind of plugin and its options; nothing for a plugin that has none.
+    definitions: list[tuple[str, Any]]
+    has_fragments: bool
+
+
+class _BuiltinFragments:
+    """Stands in for the fragment loader, which would search the user's folders and remember it."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self.was_asked = False
+
+    def get(self, name: str) -> Any:
+        self.was_asked = True
+        if "." in name:
+            return None
+        fragment = importlib.import_module(f"{self._package}.{name}").ModuleDocFragment()
+        fragment._load_name, fragment.ansible_name = name, f"ansible.builtin.{name}"
+        return fragment
+
+
+def preload() -> None:
+    from ansible.constants import config
+    from ansible.plugins import loader as loaders
+
+    parameters = list(inspect.signature(loaders.PluginLoader._load_config_defs).parameters)[1:]
+    registered, fragments = config._plugins, loaders.fragment_loader
+    parsed = {}
+    for path, plugin in plugins.shelf.items():
+        given = {"name": os.path.basename(path)[:-3], "module": plugin.module, "path": path}
+        with contextlib.suppress(Exception):
+            parsed[path] = _parse(plugin.loader, [given[name] for name in parameters])
+
+    @around(loaders.PluginLoader, "_load_config_defs")
+    def _(original: Any, loader: Any, *args: Any, **kwargs: Any) -> Any:
+        given = dict(zip(parameters, args), **kwargs)
+        name, path = given["name"], given["path"]
+        known = parsed.get(path)
+        if (
+            known is None
+            or getattr(given.get("module"), "__file__", path) != path
+            or (known.has_fragments and _has_other_folders(fragments))
+        ):
+            return original(loader, *args, **kwargs)
+        for kind, options in known.definitions:
+            present = registered.get(kind, {}).get(name)
+            if present is None:
+                config.initialize_plugin_configuration_definitions(kind, name, options)
+            elif present is not options:
+                # Releases differ on whether the first or the last plugin of a name defines it.
+                return original(loader, *args, **kwargs)
+        return None
+
+
+def _has_other_folders(fragments: Any) -> bool:
+    return bool(fragments._extra_dirs) or any(map(os.path.exists, fragments.config))
+
+
+def _parse(loader: Any, arguments: list[Any]) -> _Parsed:
+    from ansible.constants import config
+    from ansible.plugins import loader as loaders
+
+    fragments = _BuiltinFragments(loaders.fragment_loader.package)
+    defined: dict[str, dict[str, Any]] = {}
+    with _replaced(loaders, "fragment_loader", fragments), _replaced(config, "_plugins", defined):
+        with plugins.forgetting_plugins():
+            loader._load_config_defs(*arguments)
+    definitions = [(kind, options) for kind, named in defined.items() for options in named.values()]
+    return _Parsed(definitions, fragments.was_asked)
+
+
+@contextlib.contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
