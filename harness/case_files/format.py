@@ -1,11 +1,13 @@
 """The keys of a case file. The loader and `case.schema.json` are both made from these classes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 FORMAT = 1
+
+T = TypeVar("T")
 
 
 class Keys(Struct, kw_only=True, forbid_unknown_fields=True, frozen=True):
@@ -96,3 +98,7 @@ def json_schema() -> dict[str, Any]:
     schema = msgspec.json.schema(CaseKeys)
     schema["$defs"]["CaseKeys"]["oneOf"] = [{"required": ["playbook"]}, {"required": ["action"]}]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def listed(one_or_more: T | list[T]) -> list[T]:
+    return one_or_more if isinstance(one_or_more, list) else [one_or_more]

@@ -95,21 +95,16 @@ class Document:
         self._refuse(self._root, f"a case file may hold at most {MOST_VALUES:,} values.")
 
     def _value(self, node: yaml.Node, wanted: types.Type, what: str) -> Any:
-        if isinstance(wanted, types.Metadata):
-            return self._titled(node, wanted, what)
         if isinstance(wanted, types.AnyType):
             return self._plain(node)
         choices = wanted.types if isinstance(wanted, types.UnionType) else (wanted,)
-        for choice in choices:
-            kind = choice.type if isinstance(choice, types.Metadata) else choice
-            if self._fits(node, kind):
-                return (
-                    self._convert(node, kind, what)
-                    if kind is choice
-                    else self._value(node, choice, what)
-                )
-        names = dict.fromkeys(name for choice in choices for name in _names(choice))
-        self._refuse(node, f"{what} must be {' or '.join(names)}.")
+        choice = next((choice for choice in choices if self._fits(node, choice)), None)
+        if choice is None:
+            names = dict.fromkeys(name for choice in choices for name in _names(choice))
+            self._refuse(node, f"{what} must be {' or '.join(names)}.")
+        if isinstance(choice, types.Metadata):
+            return self._titled(node, choice, what)
+        return self._convert(node, choice, what)
 
     def _titled(self, node: yaml.Node, wanted: types.Metadata, what: str) -> Any:
         title = (wanted.extra_json_schema or {}).get("title")
@@ -125,6 +120,10 @@ class Document:
         return value
 
     def _fits(self, node: yaml.Node, kind: types.Type) -> bool:
+        if isinstance(kind, types.Metadata):
+            return self._fits(node, kind.type)
+        if isinstance(kind, types.UnionType):
+            return any(self._fits(node, choice) for choice in kind.types)
         if isinstance(node, yaml.MappingNode):
             return isinstance(kind, _MAPPINGS)
         if isinstance(node, yaml.SequenceNode):
@@ -219,6 +218,8 @@ class Document:
 def _names(kind: types.Type) -> list[str]:
     if isinstance(kind, types.Metadata):
         return _names(kind.type)
+    if isinstance(kind, types.UnionType):
+        return [name for choice in kind.types for name in _names(choice)]
     if isinstance(kind, types.LiteralType):
         return [f"`{value}`" for value in kind.values]
     return [_NAMES[type(kind)]] if type(kind) in _NAMES else []

@@ -1,0 +1,98 @@
+"""The public description of a case, and the runner's case that it stands for."""
+
+import os
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from harness.api import inline
+from harness.api.inventory import Source, inventory_paths, yaml_text
+from harness.environments import Target
+from harness.errors import InputError
+from harness.runner import case as runnable
+from harness.runner.case import Modules, StrPath, Stub
+from harness.runner.result import Cell
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Case:
+    """A playbook or one action, with its inventory and options. Paths start from `cwd`."""
+
+    # A path, or YAML text of more than one line.
+    playbook: StrPath | None = None
+    action: str | None = None
+    args: str | Mapping[str, Any] = ""
+    # A path, text, a mapping in the YAML inventory's layout, or a list of these to merge.
+    inventory: Source | Sequence[Source] = ()
+    extra_vars: Mapping[str, Any] = field(default_factory=dict)
+    ansible_args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: StrPath = field(default_factory=Path.cwd)
+    plugin_folders: Sequence[StrPath] = ()
+    jinja2_native: bool | None = None
+    modules: Modules = "stub"
+    stubs: Sequence[Stub] = ()
+    replay: StrPath | None = None
+    facts: StrPath | None = None
+    timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.playbook is None) == (self.action is None):
+            raise InputError("Give either a playbook or an action.")
+        if self.args and self.action is None:
+            raise InputError("`args` goes with `action`. For a playbook, use `extra_vars`.")
+        if self.modules not in get_args(Modules):
+            raise InputError(f"`modules` is stub, validate or run, not {self.modules!r}.")
+        for name in ("ansible_args", "plugin_folders"):
+            if isinstance(getattr(self, name), str | os.PathLike):
+                raise InputError(f"`{name}` must be a list, even of one.")
+
+    def __repr__(self) -> str:
+        """Leaves out arguments, variables and environment, which may hold passwords."""
+        playbook = "an inline playbook" if _is_text(self.playbook) else self.playbook
+        return f"<Case of {self.action or playbook}>"
+
+
+def to_runnable(case: Case) -> runnable.Case:
+    cwd = Path(case.cwd).absolute()
+    if not cwd.is_dir():
+        raise InputError(f"{cwd}: `cwd` is not a folder that exists.")
+    for folder in case.plugin_folders:
+        if not (cwd / folder).is_dir():
+            raise InputError(f"{os.fspath(folder)}: the plugin folder does not exist.")
+    playbook, folders = case.playbook, tuple(case.plugin_folders)
+    if _is_text(playbook):
+        playbook = inline.as_file("play.yml", textwrap.dedent(str(playbook)).lstrip("\n"))
+        folders += (cwd,)
+    words = tuple(map(str, case.ansible_args))
+    if case.extra_vars:
+        # As a file, since `-e name=value` makes text of everything.
+        words += ("-e", f"@{inline.as_file('extra_vars.yml', yaml_text(dict(case.extra_vars)))}")
+    args = case.args
+    return runnable.Case(
+        playbook=playbook,
+        action=case.action,
+        args=textwrap.dedent(args) if isinstance(args, str) else yaml_text(dict(args)),
+        inventory=inventory_paths(case.inventory, cwd),
+        ansible_args=words,
+        env={name: str(value) for name, value in case.env.items()},
+        cwd=cwd,
+        plugin_folders=folders,
+        jinja2_native=case.jinja2_native,
+        modules=case.modules,
+        stubs=tuple(case.stubs),
+        replay=case.replay,
+        facts=case.facts,
+        timeout=case.timeout,
+    )
+
+
+def to_cell(case: Case, target: Target) -> Cell:
+    ready = to_runnable(case)
+    return Cell(ready, target, " + ".join(map(inline.file_name, ready.inventory_names)) or None)
+
+
+def _is_text(playbook: StrPath | None) -> bool:
+    return isinstance(playbook, str) and "\n" in playbook

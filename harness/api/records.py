@@ -1,0 +1,118 @@
+"""The plain records that results are read through. Fields are only ever added."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from harness.api import inline
+from harness.diagnosis import finding
+from harness.trace.events import ModuleCall, Status, TaskRun
+from harness.trace.values import Value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`variable`, `file` and `line` name the cause, which is seldom in the task that failed."""
+
+    rule: str
+    severity: Literal["error", "warning"]
+    confidence: str
+    message: str
+    fix: str
+    variable: str | None
+    file: str | None
+    line: int | None
+    host: str | None
+    other_hosts: tuple[str, ...]
+    task: str | None
+    expected_type: str | None
+    actual_type: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """A call of a module, by a task or by an action plugin."""
+
+    module: str
+    host: str
+    task: str
+    args: dict[str, Any]
+    result: dict[str, Any]
+    stubbed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A task on one host, or one item of its loop. `args` are as the plugin got them."""
+
+    name: str
+    action: str
+    host: str
+    status: Status
+    message: str
+    item: Any
+    args: dict[str, Any]
+    result: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hop:
+    """A value under one of the names that it went by. `cls` is its real class in Ansible."""
+
+    name: str
+    value: Any
+    type: str | None
+    cls: str | None
+    file: str | None
+    line: int | None
+
+
+def finding_record(found: finding.Finding) -> Finding:
+    fields = {field.name: getattr(found, field.name) for field in dataclasses.fields(Finding)}
+    fields["file"] = found.file and inline.file_name(found.file)
+    return Finding(**fields)
+
+
+def call_record(task: TaskRun, call: ModuleCall) -> Call:
+    return Call(
+        module=call.module,
+        host=task.host,
+        task=task.name,
+        args=_mapping(call.args),
+        result=_mapping(call.result),
+        stubbed=call.source != "real",
+    )
+
+
+def task_records(task: TaskRun) -> list[Task]:
+    whole = Task(
+        name=task.name,
+        action=task.action,
+        host=task.host,
+        status=task.status,
+        message=task.message,
+        item=None,
+        args={},
+        result={},
+    )
+    return [
+        dataclasses.replace(
+            whole,
+            status=attempt.status if len(task.attempts) > 1 else task.status,
+            message=attempt.message if len(task.attempts) > 1 else attempt.message or task.message,
+            item=attempt.item and attempt.item.to_python(),
+            args=_mapping(attempt.plugin_args or attempt.args),
+            result=_mapping(attempt.result),
+        )
+        for attempt in task.attempts
+    ] or [whole]
+
+
+def _mapping(value: Value | None) -> dict[str, Any]:
+    """Without the keys that Ansible keeps for itself."""
+    members = (value.members if value else None) or {}
+    return {
+        str(name): member.to_python()
+        for name, member in members.items()
+        if not str(name).startswith("_ansible_")
+    }

@@ -1,0 +1,136 @@
+"""What became of a case on one release."""
+
+from functools import cached_property
+from typing import Any, NoReturn
+
+import click
+
+from harness.api import inline, lookup, records
+from harness.api.records import Call, Finding, Hop, Task
+from harness.paths import shown_path
+from harness.report.summary import failed_tasks
+from harness.report.terminal import run_report
+from harness.runner.result import CellResult, Outcome
+from harness.trace.lineage import Use
+
+
+class Result:
+    """Values have the types that they had in Ansible, as plain Python ones. Secrets are hidden."""
+
+    def __init__(self, result: CellResult) -> None:
+        self._result = result
+        self._trace = result.trace
+
+    def __repr__(self) -> str:
+        return f"<Result {self.outcome} on Ansible {self.ansible}>"
+
+    def __bool__(self) -> bool:
+        """So that `assert result` cannot pass by accident."""
+        return self.passed
+
+    @property
+    def ansible(self) -> str:
+        return self._result.ansible
+
+    @property
+    def python(self) -> str:
+        return self._result.python
+
+    @property
+    def inventory(self) -> list[str]:
+        return [inline.file_name(source) for source in self._result.cell.case.inventory_names]
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._result.outcome
+
+    @property
+    def passed(self) -> bool:
+        """Ansible passed, and there is no error-level finding."""
+        return self.outcome == "pass" and all(found.severity != "error" for found in self.findings)
+
+    @property
+    def error(self) -> str:
+        """Why the run did not pass, a line for each cause. Empty if it did."""
+        causes = [failed.message for failed in failed_tasks(self._result)]
+        lines = dict.fromkeys(filter(None, [*causes, self._result.problem]))
+        return inline.by_name("\n".join(lines))
+
+    @property
+    def output(self) -> str:
+        """What `ansible-playbook` printed."""
+        return self._result.output
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The most likely first."""
+        return [records.finding_record(found) for found in self._result.findings]
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [record for task in self._trace.tasks for record in records.task_records(task)]
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        tasks = self._trace.tasks
+        return [records.call_record(task, call) for task in tasks for call in task.calls]
+
+    @cached_property
+    def host_facts(self) -> dict[str, dict[str, Any]]:
+        """For each host, what gathering, `set_fact`, `register` and actions stored last."""
+        return {
+            host: self._facts_of(host)
+            for host in sorted({*self._trace.tasks_by_host, *self._trace.facts})
+        }
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """The facts of the only host."""
+        if len(self.host_facts) > 1:
+            raise ValueError(f"{len(self.host_facts)} hosts ran, so use host_facts[HOST].")
+        return next(iter(self.host_facts.values()), self._facts_of("any host"))
+
+    def lineage(self, name: str, *, host: str | None = None, task: str | None = None) -> list[Hop]:
+        """A variable or argument in the last task that used it, then each that it came from."""
+        trace = self._trace
+        for run in reversed(lookup.tasks_named(trace, host, task)):
+            uses = [
+                *lookup.variable_uses(trace, run, name),
+                *lookup.argument_uses(trace, run, name),
+            ]
+            if uses:
+                return [self._hop(use) for use in uses[-1].chain]
+        raise KeyError(f"no task used a variable or an argument named {name!r}")
+
+    def report(self) -> str:
+        """The diagnosis, as `ansible-harness run` prints it."""
+        return inline.by_name(click.unstyle(run_report([self._result])))
+
+    def _facts_of(self, host: str) -> "_Facts":
+        stored = self._trace.facts.get(host, {})
+        facts = _Facts((name, value.to_python()) for name, value in stored.items())
+        facts.absence = f"was not stored for {host}" + (
+            f", and the run ended with: {self.error}" if self.error else ""
+        )
+        return facts
+
+    def _hop(self, use: Use) -> Hop:
+        value, place, cwd = use.value, use.place, self._result.cell.case.cwd
+        return Hop(
+            name=use.label,
+            value=value and value.to_python(),
+            type=value.kind if value else None,
+            cls=value.cls if value else None,
+            file=inline.file_name(shown_path(place.file, cwd)) if place else None,
+            line=place.line if place else None,
+        )
+
+
+class _Facts(dict[str, Any]):
+    """A fact is most often missing because the run failed, so the KeyError says how."""
+
+    absence = ""
+
+    def __missing__(self, name: str) -> NoReturn:
+        __tracebackhide__ = True
+        raise KeyError(f"the fact `{name}` {self.absence}")

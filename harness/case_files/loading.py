@@ -1,0 +1,174 @@
+"""Finds case files, checks what their keys mean together, and makes their cells."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.api.case import Case, to_runnable
+from harness.api.inventory import Inventory
+from harness.case_files import ENDINGS
+from harness.case_files.expectations import Entry, unmet
+from harness.case_files.format import CaseKeys, InlineInventory, Source, listed
+from harness.case_files.reading import MOST_BYTES, Document, suggestion
+from harness.environments import Target, in_range, resolve
+from harness.errors import InputError
+from harness.runner import case as runnable
+from harness.runner import invocation
+from harness.runner.case import Stub
+from harness.runner.result import Cell
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One row of the file's matrix. `inventory` is its name in `each_inventory`."""
+
+    case: runnable.Case
+    inventory: str | None
+
+
+class CaseFile:
+    """`name` is how messages and reports call the file."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.name = name or str(path)
+        self._folder = path.absolute().parent
+        if not path.is_file():
+            raise InputError(f"{self.name}: the case file is not a file that exists.")
+        try:
+            with path.open("rb") as stream:
+                self._document = Document(self.name, stream.read(MOST_BYTES + 1))
+        except OSError as error:
+            raise InputError(f"{self.name}: {error.strerror}.") from None
+        self.keys: CaseKeys = self._document.read()
+        self._entries = [
+            Entry(expected, self._document.at("expect", index))
+            for index, expected in enumerate(listed(self.keys.expect))
+        ]
+        self._check_subject()
+        self._check_paths()
+        self._check_selectors()
+        self.variants = list(self._variants())
+
+    def targets(
+        self, specs: Sequence[str], fallback: Sequence[str], requirements: Sequence[str]
+    ) -> list[Target]:
+        """The caller's releases, or else the file's own, or else the fallback."""
+        own = [] if specs else listed(self.keys.default_releases)
+        try:
+            return resolve(specs or own or fallback, [*self.keys.requirements, *requirements])
+        except InputError as error:
+            if not own and not self.keys.requirements:
+                raise
+            key = "default_releases" if own else "requirements"
+            raise InputError(f"{self._document.at(key)}: {error}") from None
+
+    def applies_to(self, target: Target) -> bool:
+        return self.keys.applies_to is None or in_range(target.version, self.keys.applies_to)
+
+    def cell(self, variant: Variant, target: Target) -> Cell:
+        entries = [
+            entry
+            for entry in self._entries
+            if entry.selects(target, variant.inventory, variant.case.jinja2_native)
+        ]
+        name = f"{self.name} [{variant.inventory}]" if variant.inventory else self.name
+        return Cell(variant.case, target, name, functools.partial(unmet, entries, self.name))
+
+    def _refuse(self, cause: str, *path: str | int) -> InputError:
+        return InputError(f"{self._document.at(*path)}: {cause}")
+
+    def _check_subject(self) -> None:
+        keys = self.keys
+        if (keys.playbook is None) == (keys.action is None):
+            raise self._refuse("give either `playbook` or `action`.", "action")
+        if keys.args and keys.action is None:
+            raise self._refuse("`args` goes with `action`.", "args")
+
+    def _check_paths(self) -> None:
+        for key in ("inventory", "each_inventory", "plugin_folders", "replay", "facts"):
+            for index, path in enumerate(listed(getattr(self.keys, key) or [])):
+                if not isinstance(path, str) or (key.endswith("inventory") and "," in path):
+                    continue
+                if not os.path.exists(self._folder / os.path.expanduser(path)):
+                    cause = f"`{path}` does not exist. Paths start from the case file's folder."
+                    raise self._refuse(cause, key, index)
+
+    def _check_selectors(self) -> None:
+        """An entry that can select no cell would pass without having checked anything."""
+        names = [_name(source) for source in self.keys.each_inventory]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise self._refuse(f"two inventories are named `{name}`.", "each_inventory", index)
+        for index, entry in enumerate(self._entries):
+            path = ("expect", index) if isinstance(self.keys.expect, list) else ("expect",)
+            for name in listed(entry.expected.inventory):
+                if name not in names:
+                    hint = suggestion(name, names) if names else "Leave `inventory` out here."
+                    cause = f"`{name}` is not in `each_inventory`. {hint}"
+                    raise self._refuse(cause, *path, "inventory")
+            native = entry.expected.jinja2_native
+            if native is not None and self.keys.jinja2_native not in (native, "both"):
+                cause = "no cell has this setting. Give the case `jinja2_native: both`."
+                raise self._refuse(cause, *path, "jinja2_native")
+
+    def _variants(self) -> Iterator[Variant]:
+        keys = self.keys
+        shared = keys.inventory if isinstance(keys.inventory, list) else [keys.inventory]
+        axis: list[Source | None] = [*keys.each_inventory] or [None]
+        natives = [False, True] if keys.jinja2_native == "both" else [keys.jinja2_native]
+        for source in axis:
+            sources = [*shared, source] if source else shared
+            for native in natives:
+                try:
+                    case = to_runnable(self._case(sources, native))
+                    invocation.check(case)
+                except InputError as error:
+                    subject = "playbook" if keys.playbook else "action"
+                    raise self._refuse(str(error), subject) from None
+                yield Variant(case, _name(source) if source else None)
+
+    def _case(self, sources: list[Source], native: bool | None) -> Case:
+        keys = self.keys
+        return Case(
+            playbook=keys.playbook,
+            action=keys.action,
+            args=keys.args,
+            inventory=[
+                source if isinstance(source, str) else Inventory(source.text, source.name)
+                for source in sources
+            ],
+            ansible_args=keys.ansible_args,
+            env=keys.env,
+            cwd=self._folder,
+            plugin_folders=keys.plugin_folders,
+            jinja2_native=native,
+            modules=keys.modules,
+            stubs=[Stub(stub.result, stub.module, stub.task, stub.host) for stub in keys.stubs],
+            replay=keys.replay,
+            facts=keys.facts,
+            timeout=keys.timeout,
+        )
+
+
+def find_case_files(path: Path) -> list[Path]:
+    """The file itself, or those below a folder, leaving out hidden folders and environments."""
+    if not path.is_dir():
+        return [path]
+    found = []
+    for folder, subfolders, files in os.walk(path):
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not name.startswith(".") and not os.path.exists(Path(folder, name, "pyvenv.cfg"))
+        ]
+        # Editors and macOS leave hidden twins of a file beside it.
+        found += [Path(folder, n) for n in files if n.endswith(ENDINGS) and not n.startswith(".")]
+    if not found:
+        raise InputError(f"{path}: this folder holds no *.case.yml file.")
+    return sorted(found)
+
+
+def _name(source: Source) -> str:
+    return source.name if isinstance(source, InlineInventory) else source

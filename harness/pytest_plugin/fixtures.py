@@ -1,0 +1,111 @@
+"""The objects that the fixtures give."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+from unittest.mock import Mock
+
+from harness.api.case import Case, to_cell
+from harness.api.inventory import Inventory, Source
+from harness.api.result import Result
+from harness.api.session import checked
+from harness.environments import Target, in_range
+from harness.pytest_plugin.mocks import ModuleMocks
+from harness.runner.case import Modules, StrPath
+from harness.runner.matrix import Runner
+
+
+class Release:
+    """The release that a test runs on."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self.version = target.version
+        self.python = target.python
+
+    def __repr__(self) -> str:
+        return f"<Ansible {self.version} on Python {self.python}>"
+
+    def within(self, releases: str) -> bool:
+        """Whether it lies in a range such as `2.19..`."""
+        return in_range(self.version, releases)
+
+
+@dataclasses.dataclass(frozen=True)
+class InventoryWriter:
+    format: Literal["yaml", "ini"]
+
+    def __call__(self, variables: Mapping[str, Any] | None = None, /, **more: Any) -> Inventory:
+        write = Inventory.as_yaml if self.format == "yaml" else Inventory.as_ini
+        return write({**(variables or {}), **more})
+
+
+class Options(TypedDict, total=False):
+    """Fields of `Case`."""
+
+    inventory: Source | Sequence[Source]
+    extra_vars: Mapping[str, Any]
+    ansible_args: Sequence[str]
+    env: Mapping[str, str]
+    cwd: StrPath
+    plugin_folders: Sequence[StrPath]
+    jinja2_native: bool | None
+    modules: Modules
+    replay: StrPath | None
+    facts: StrPath | None
+    timeout: float | None
+
+
+class AnsibleHarness:
+    """Runs on the test's release. Ansible starts in pytest's rootdir unless `cwd` is given."""
+
+    def __init__(self, runner: Runner, release: Release, root: Path) -> None:
+        self._runner = runner
+        self._root = root
+        self._mocks = ModuleMocks()
+        self.release = release
+        self.results: list[Result] = []
+
+    def __repr__(self) -> str:
+        return f"<AnsibleHarness on {self.release.version}>"
+
+    def run_action(
+        self, action: str, args: str | Mapping[str, Any] = "", **options: Unpack[Options]
+    ) -> Result:
+        """Run one action on every host. `args` is a mapping or YAML text."""
+        __tracebackhide__ = True
+        return self.run(Case(action=action, args=args, **self._from_root(options)))
+
+    def run_playbook(self, playbook: StrPath, **options: Unpack[Options]) -> Result:
+        """Run a playbook, given as a path or as text."""
+        __tracebackhide__ = True
+        return self.run(Case(playbook=playbook, **self._from_root(options)))
+
+    def run(self, case: Case) -> Result:
+        __tracebackhide__ = True
+        case = dataclasses.replace(case, stubs=[*case.stubs, *self._mocks.stubs()])
+        (cell_result,) = self._runner.run([to_cell(case, self.release._target)])
+        self.results.append(checked(cell_result))
+        self._mocks.record(cell_result.trace)
+        return self.results[-1]
+
+    def stub(
+        self,
+        module: str | None = None,
+        return_value: Mapping[str, Any] | None = None,
+        *,
+        task: str | None = None,
+        host: str | None = None,
+    ) -> Mock:
+        """Answer the matching calls of later runs with the mock's `return_value`."""
+        return self._mocks.add(module, task, host, dict(return_value or {}))
+
+    def spy(
+        self, module: str | None = None, *, task: str | None = None, host: str | None = None
+    ) -> Mock:
+        """Record the matching calls of later runs, and leave their results alone."""
+        return self._mocks.add(module, task, host, None)
+
+    def _from_root(self, options: Options) -> Options:
+        return {**options, "cwd": self._root / options.get("cwd", "")}
