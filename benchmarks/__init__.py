@@ -1,0 +1,1 @@
+"""Measures the harness against stock `ansible-playbook`. See docs/performance.md."""

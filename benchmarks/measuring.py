@@ -1,0 +1,77 @@
+"""Times commands, and takes turns between the sides of a comparison so that noise hits both."""
+
+import contextlib
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+Command = Sequence[str | Path]
+
+_SECONDS_BETWEEN_SAMPLES = 0.25
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    # User and system time of a command and all its descendants.
+    cpu_seconds: float = 0
+    # The peak of their sum, with each shared page counted once.
+    megabytes: float = 0
+
+
+def timed(work: Callable[[], object]) -> Cost:
+    began = time.perf_counter()
+    work()
+    return Cost(time.perf_counter() - began)
+
+
+def run(command: Command, cwd: Path, *, memory: bool = False) -> Cost:
+    """Raises if the command fails, since a failure's time says nothing."""
+    with tempfile.TemporaryFile() as output:
+        began, cpu_before, peak = time.perf_counter(), _children_cpu_seconds(), 0
+        process = subprocess.Popen(
+            command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+        while memory and process.poll() is None:
+            peak = max(peak, _tree_bytes(process.pid))
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_BETWEEN_SAMPLES)
+        if process.wait():
+            output.seek(0)
+            raise RuntimeError(f"{command} failed:\n{output.read().decode()[-2000:]}")
+        return Cost(time.perf_counter() - began, _children_cpu_seconds() - cpu_before, peak / 1e6)
+
+
+def interleaved(rounds: int, *sides: Callable[[], Cost]) -> list[Cost]:
+    """The median cost of each side."""
+    turns = [[side() for side in sides] for _ in range(rounds)]
+    return [
+        Cost(
+            statistics.median(cost.seconds for cost in costs),
+            statistics.median(cost.cpu_seconds for cost in costs),
+            statistics.median(cost.megabytes for cost in costs),
+        )
+        for costs in zip(*turns, strict=True)
+    ]
+
+
+def _children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _tree_bytes(pid: int) -> int:
+    root, total = psutil.Process(pid), 0
+    for process in (root, *root.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            memory = process.memory_full_info()
+            # Only Linux apportions shared pages.
+            total += getattr(memory, "pss", memory.uss)
+    return total
