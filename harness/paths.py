@@ -16,3 +16,11 @@ def shown_path(path: str, base: Path) -> str:
         if absolute.is_relative_to(folder):
             return str(absolute.relative_to(folder))
     return str(absolute)
+
+
+def file_name(path: str) -> str:
+    """Short enough for a table. `main.yml` alone would say nothing."""
+    parts = Path(path).parts
+    is_in_role = len(parts) > 2 and Path(path).stem == "main"
+    is_in_vars = len(parts) > 1 and parts[-2] in ("group_vars", "host_vars")
+    return "/".join(parts[-3 if is_in_role else -2 if is_in_vars else -1 :])

@@ -1,2 +1,156 @@
-def stub_behind(trace, task):
+"""Decides whether a failure rests on a module result that the harness made up."""
+
+import re
+from collections.abc import Iterable
+
+from harness.diagnosis.errors_read import clues_in_error, missing_member, owner_of
+from harness.diagnosis.failure import Failure, failures_of
+from harness.trace import lineage
+from harness.trace.events import ModuleCall, Render, TaskRun
+from harness.trace.lineage import Use
+from harness.trace.model import Trace
+
+Behind = tuple[TaskRun, ModuleCall]
+
+_UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
+_SETS_FACTS = re.compile(r"setup|getent|.*_facts")
+_OWN_BUGS = ("TypeError", "AttributeError", "NameError", "UnboundLocalError", "ZeroDivisionError")
+
+
+def stub_behind(trace: Trace, task: TaskRun) -> str | None:
+    """Why the failure proves nothing and what to supply, or None if it stands by itself."""
+    for call in task.calls:
+        if call.source == "missing":
+            return f"The recording has no result for `{call.module}` in task `{task.name}` on {task.host}. Record again, on a run that reaches this task."
+    if not trace.stubbed_calls:
+        return None
+    found = [_behind(failure) for failure in failures_of(trace, task)]
+    if not all(found):
+        return None
+    assert found[0] is not None
+    source, call = found[0]
+    module = call.module.rpartition(".")[2]
+    remedy = (
+        "Supply the host's facts with --facts"
+        if module == "setup"
+        else f"Supply a stub for module `{module}` in task `{source.name}`, or --replay a recording"
+    )
+    return f"Task `{task.name}` failed on a made-up result of `{module}`. {remedy}."
+
+
+def made_up_source(uses: Iterable[Use]) -> Behind | None:
+    """The first stubbed call that any of these values comes from."""
+    for use in lineage.dependencies(uses):
+        setter = (
+            use.setter[0] if use.setter else use.task if use.name in use.task.register else None
+        )
+        if use.name == "ansible_facts" and not use.setter:
+            setter = _fact_gatherer(use.trace, use.task)
+        if setter and (
+            found := _stubbed(setter) or (setter.status == "skipped" and _gate(use.trace, setter))
+        ):
+            return found
+    return None
+
+
+def _behind(failure: Failure) -> Behind | None:
+    trace, task = failure.trace, failure.task
+    if missing := missing_member(failure):
+        keys = [
+            use for use in failure.given if use.value and use.value.text == str(missing[1].path[-1])
+        ]
+        # A nameless owner was made by the expression, out of whatever that read.
+        owners = [owner_of(failure, *missing)] if missing[1].name else failure.given
+        return made_up_source([*owners, *keys])
+    if undefined := _UNDEFINED_NAME.search(failure.message):
+        return _would_have_set(trace, task, undefined[1])
+    if failure.is_deliberate:
+        return made_up_source(failure.given) or (
+            None if failure.conditions else _led_here(trace, task)
+        )
+    own = (
+        _stubbed(task) if failure.attempt and failure.attempt.calls and not failure.broken else None
+    )
+    if own and not (
+        failure.crash and failure.crash.exception in _OWN_BUGS and not _on_stub(failure)
+    ):
+        return own
+    if firm := [clue.use for clue in clues_in_error(failure) if clue.is_firm]:
+        return made_up_source(firm)
+    return made_up_source(failure.given)
+
+
+def _on_stub(failure: Failure) -> bool:
+    """Whether the line that crashed was handling a made-up result."""
+    assert failure.crash is not None
+    origin = failure.crash.origin
+    line = failure.trace.sources.file(origin.file).line(origin.line or 0)
+    on_line = (
+        value for name, value in failure.crash.locals.items() if re.search(rf"\b{name}\b", line)
+    )
+    return any(value.at("harness_stub") or value.kind == "NoneType" for value in on_line)
+
+
+def _stubbed(task: TaskRun) -> Behind | None:
+    return next(((task, call) for call in reversed(task.calls) if call.source == "stub"), None)
+
+
+def _earlier(trace: Trace, task: TaskRun) -> list[TaskRun]:
+    """The host's tasks before this one, the latest first."""
+    own = trace.tasks_by_host[task.host]
+    return own[: own.index(task)][::-1]
+
+
+def _gate(trace: Trace, task: TaskRun) -> Behind | None:
+    """The stub that decided whether, or for which items, a task ran."""
+    deciding: list[Render] = [
+        r for r in task.renders if r.purpose in ("condition", "loop") and r.parent is None
+    ]
+    return made_up_source(
+        use for render in deciding for use in lineage.uses_in(trace, task, render)
+    )
+
+
+def _fact_gatherer(trace: Trace, task: TaskRun) -> TaskRun | None:
+    gatherers = (
+        other for other in _earlier(trace, task) if _SETS_FACTS.fullmatch(other.short_action)
+    )
+    return next(gatherers, None)
+
+
+def _would_have_set(trace: Trace, task: TaskRun, name: str) -> Behind | None:
+    """A real run might have defined the name: as a fact, or in a task that a stub left out."""
+    for other in _earlier(trace, task):
+        action = other.short_action
+        if action in ("setup", "gather_facts"):
+            found = _stubbed(other) if name.startswith(("ansible_", "facter_", "ohai_")) else None
+        elif _SETS_FACTS.fullmatch(action):
+            found = (
+                _stubbed(other) if name.startswith(("ansible_", action.partition("_")[0])) else None
+            )
+        elif other.status == "skipped" and (
+            other.raw_args.at(name) or _may_define(trace, other, name)
+        ):
+            found = _gate(trace, other)
+        else:
+            continue
+        if found:
+            return found
+    return None
+
+
+def _may_define(trace: Trace, include: TaskRun, name: str) -> bool:
+    """An include that was skipped shows nothing of its content, so go by the files beside it."""
+    if not include.short_action.startswith("include") or include.origin is None:
+        return False
+    return trace.sources.defines_nearby(include.origin.file, name)
+
+
+def _led_here(trace: Trace, task: TaskRun) -> Behind | None:
+    """A `fail` with no condition is reached through a rescue or an include."""
+    for other in _earlier(trace, task):
+        if other.failed:
+            return _behind(failures_of(trace, other)[0])
+        if other.short_action.startswith("include") and other.status != "skipped":
+            return _gate(trace, other)
     return None

@@ -8,6 +8,8 @@ from harness.trace.spec_check import SpecCheck
 from harness.trace.values import Value, ValuePath
 
 Status = Literal["ok", "changed", "skipped", "failed", "unreachable"]
+# Through text and back; with `jinja2_native`; or by the engine that replaced both.
+TemplatingKind = Literal["text", "native", "2.19"]
 Purpose = Literal["loop", "condition", "argument", "plugin", "keyword"]
 
 
@@ -215,6 +217,10 @@ class UnparsedInventory(Event, tag="unparsed_inventory"):
 
 class ProbeFailure(Event, tag="probe_failure"):
     message: str
+
+
+class Templating(Event, tag="templating"):
+    kind: TemplatingKind
 
 
 class Ready(Event, tag="ready"):

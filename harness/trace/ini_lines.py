@@ -5,14 +5,20 @@ import bisect
 import itertools
 import re
 import warnings
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from harness.trace.values import ValuePath
 
 _WORD = re.compile(r"""(?:[^\s'"\\#]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|#.*""")
 _SECTION = re.compile(r"\s*\[[^:\]\s]+(?::(\w+))?\]\s*(?:#.*)?\s*$")
 
-Span = tuple[int, int, Literal["ini-host", "ini-vars"]]
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    syntax: Literal["ini-host", "ini-vars"]
+    is_nested: bool
+    shell_quote: str
 
 
 class IniFile:
@@ -37,13 +43,14 @@ class IniFile:
             if not words:
                 return None
             start, end = words[-1].start() + len(name) + 1, words[-1].end()
-        if path:
-            # The shell's quotes come off a host line before Python reads what is inside.
-            quoted = not in_vars and line[start : start + 1] in ("'", '"')
-            if inner := _member_span(line[start + quoted : end - quoted], path):
-                start, end = (start + quoted + offset for offset in inner)
+        # The shell's quotes come off a host line before Python reads what is inside.
+        quote = line[start] if not in_vars and line[start : start + 1] in ("'", '"') else ""
+        inner = _member_span(line[start + len(quote) : end - len(quote)], path) if path else None
+        if inner:
+            start, end = (start + len(quote) + offset for offset in inner)
         offset = self._offsets[number - 1]
-        return offset + start, offset + end, "ini-vars" if in_vars else "ini-host"
+        syntax: Literal["ini-host", "ini-vars"] = "ini-vars" if in_vars else "ini-host"
+        return Span(offset + start, offset + end, syntax, bool(inner), quote)
 
 
 def _member_span(literal: str, path: ValuePath) -> tuple[int, int] | None:

@@ -63,6 +63,8 @@ class Use:
     reader: Render | None = None
     # How many variables lie between the task and this one.
     distance: int = 0
+    # Set for the value of the task's `loop` keyword.
+    is_loop: bool = False
 
     def __repr__(self) -> str:
         return f"<Use of {self.label}>"
@@ -84,12 +86,17 @@ class Use:
         if self.seen is not None:
             return self.seen
         if made := self.production:
-            return made.render.result and made.render.result.at(*made.rest)
+            gave = made.render.result or made.render.expression
+            return gave and gave.at(*made.rest)
+        if self.is_loop:
+            return self.task.loop and self.task.loop.at(*self.path)
         return self.stored
 
     @cached_property
     def variable(self) -> Variable | None:
-        return None if self.is_argument else self.task.variable(self.name, self.host)
+        return (
+            None if self.is_argument or self.is_loop else self.task.variable(self.name, self.host)
+        )
 
     @property
     def stored(self) -> Value | None:
@@ -131,6 +138,8 @@ class Use:
         task, attempt = self.task, self.attempt
         if self.is_argument:
             return _Written(task, attempt, task.raw_args, (self.name, *self.path))
+        if self.is_loop:
+            return _Written(task, None, task.loop, self.path) if task.loop else None
         if self.is_loop_item:
             if task.loop is None or attempt is None or not _yields_members(task, attempt):
                 return None
@@ -162,7 +171,7 @@ class Use:
     def place(self) -> Place | None:
         """Where the value, or the template that makes it, is written."""
         sources, written = self.trace.sources, self._written
-        if self.is_loop_item:
+        if self.is_loop_item or self.is_loop:
             keyword = f"with_{self.task.loop_with}" if self.task.loop_with else "loop"
             return sources.in_task(self.task, keyword, written.path if written else ())
         if self.is_argument or self.setter:
@@ -244,6 +253,10 @@ def argument(trace: Trace, task: TaskRun, attempt: int, *path: str | int) -> Use
         is_argument=True,
         seen=given and given.at(*path),
     )
+
+
+def loop_of(trace: Trace, task: TaskRun) -> Use:
+    return Use(trace, task, None, "loop", is_loop=True)
 
 
 def dependencies(start: Iterable[Use]) -> list[Use]:

@@ -9,6 +9,7 @@ from harness.trace.events import (
     Play,
     TaskRun,
     TaskStarted,
+    TemplatingKind,
     UnparsedInventory,
 )
 from harness.trace.secrets import Secrets
@@ -23,6 +24,7 @@ class Trace:
     ansible: str = ""
     python: str = ""
     ready: bool = False
+    templating: TemplatingKind = "text"
     plays: list[Play] = field(default_factory=list)
     plays_without_hosts: list[Play] = field(default_factory=list)
     tasks: list[TaskRun] = field(default_factory=list)

@@ -25,6 +25,7 @@ _AnyEvent = (
     | events.UnparsedInventory
     | events.ProbeFailure
     | events.Ready
+    | events.Templating
 )
 
 
@@ -89,5 +90,7 @@ def _note(trace: Trace, event: events.Event) -> None:
             trace.unparsed.append(event)
         case events.ProbeFailure(message=message):
             trace.probe_failures.append(message)
+        case events.Templating(kind=kind):
+            trace.templating = kind
         case events.Ready():
             trace.ready = True

@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -18,6 +18,9 @@ Syntax = Literal["yaml-plain", "yaml-quoted", "yaml-other", "ini-host", "ini-var
 
 MOST_BYTES = 64 << 20
 _CONTEXT = 72
+_ODD_NUMBER = re.compile(
+    r"""[\s=\[,'"](?:\d+\.\d+0|0[\dxXoObB]\w*|\d+(?::\d+)+|[\d.]+[eE][-+]?\d+)(?![\w.:-])"""
+)
 _TASK_NAME_KEYS = ("name", "action", "local_action")
 
 
@@ -44,6 +47,9 @@ class Place:
     syntax: Syntax = "text"
     text: str | None = None
     excerpt: Excerpt | None = None
+    # For INI: whether this is a member inside the variable's literal, and the quote around that.
+    is_nested: bool = False
+    shell_quote: str = ""
 
 
 class SourceFile:
@@ -91,6 +97,11 @@ class SourceFile:
     def ini(self) -> ini_lines.IniFile:
         return ini_lines.IniFile(self.text)
 
+    @cached_property
+    def has_odd_numbers(self) -> bool:
+        """Whether anything here might be a number that prints otherwise. Cheaper than parsing."""
+        return bool(_ODD_NUMBER.search(self.text))
+
     def line(self, number: int) -> str:
         starts = self.line_starts
         if not 0 < number <= len(starts):
@@ -118,6 +129,13 @@ class Sources:
     def is_encrypted(self, path: str) -> bool:
         return self.file(path).is_encrypted
 
+    def defines_nearby(self, path: str, name: str) -> bool:
+        """Whether a task or vars file beside this one, or in its role, has `name` as a key."""
+        folder = Path(path).parent
+        files = (*folder.glob("*.y*ml"), *folder.parent.glob("vars/*.y*ml"))
+        pattern = re.compile(rf"^\s*(?:{name}:|register: *{name}\b)", re.M)
+        return any(pattern.search(self.file(str(file)).text) for file in files)
+
     def of_variable(
         self, layer: Layer, name: str, path: ValuePath = (), *, key: bool = False
     ) -> Place | None:
@@ -130,7 +148,8 @@ class Sources:
         secret = bool(value and value.is_secret) or _is_sensitive(name, *path)
         if origin.line and origin.column is None:
             if found := file.ini.find(origin.line, name, path):
-                return self._place(file, *found, secret=secret)
+                place = self._place(file, found.start, found.end, found.syntax, secret=secret)
+                return replace(place, is_nested=found.is_nested, shell_quote=found.shell_quote)
         elif entry := self._definition(layer, name):
             file, start = entry
             return self._descend(file, start, path, key=key, secret=secret)

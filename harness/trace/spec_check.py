@@ -1,9 +1,30 @@
 """What a module's argument spec made of one call's arguments."""
 
+from typing import Literal
+
 from msgspec import Struct
 
-from harness.trace.values import Value
+from harness.trace.values import Value, ValuePath
+
+
+class Coercion(Struct, gc=False):
+    """One argument, or one member of a list argument, whose type the spec changed."""
+
+    # As the caller spelled it, with aliases and list indexes.
+    path: ValuePath
+    # The option's own name, after those of the options that it is nested in.
+    option: tuple[str, ...]
+    # The key of the option's spec that did it, and that key's value. None means that it is unset.
+    keyword: Literal["type", "elements"]
+    declared: str | None
+    before: Value
+    after: Value
 
 
 class SpecCheck(Struct, gc=False):
-    params: Value | None = None
+    verdict: Literal["accepted", "rejected", "unchecked"]
+    # Why the spec could not be applied.
+    reason: str = ""
+    coercions: tuple[Coercion, ...] = ()
+    # Where the spec may be written: the module, then its module_utils. Only given with coercions.
+    files: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from ansible.vars.manager import VariableManager
 from .. import settings, stream
 from ..patching import after, around, harmless
 from ..shapes import snapshot
-from . import precedence
+from . import precedence, templating
 from .errors import message_of, origin_of_error
 from .origins import origin_of
 
@@ -32,6 +32,7 @@ def install() -> None:
 
     @around(PlaybookExecutor, "run")
     def _(original: Any, executor: Any) -> Any:
+        stream.emit("templating", kind=templating.kind())
         _report_extra_vars(executor._variable_manager)
         if settings.inventory_only:
             return _survey(executor._inventory, executor._variable_manager)

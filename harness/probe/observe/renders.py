@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import record
 from ..patching import harmless
-from ..shapes import snapshot
+from ..shapes import shape, snapshot
 from .errors import crash_of, message_of
 from .origins import origin_of
 from .precedence import Scope, scope_of
@@ -77,11 +77,19 @@ class Render:
         if self.expression is NOTHING and not is_template:
             self.expression = stored
 
+    def _note_host_templates(self, scope: Scope | None) -> None:
+        """Ansible stopped at the host's first broken variable, and there may be more."""
+        for name, value in scope.variables.items() if scope else ():
+            if "{{" in str(shape(value)):
+                self.task.note_variable(name, scope)
+
     def finish(self, result: Any) -> None:
         if self.index is None:
             return
         if not self.reads:
             self._read_lone_name(result)
+        if "error" in self.event and type(self.expression).__name__ == "HostVarsVars":
+            self._note_host_templates(scope_of(self.expression._vars))
         self.event["reads"] = self.reads.describe()
         if result is not NOTHING:
             self.event["result"] = snapshot(result)

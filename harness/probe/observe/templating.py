@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ansible import constants
 from ansible.vars.hostvars import HostVarsVars
 from jinja2.utils import missing
 
@@ -13,9 +14,17 @@ from ..shapes import kind_of
 from .precedence import scope_of
 from .renders import stack
 
+_HAS_ENGINE = bool(optional_module("ansible._internal._templating._engine"))
+
+
+def kind() -> str:
+    if _HAS_ENGINE:
+        return "2.19"
+    return "native" if getattr(constants, "DEFAULT_JINJA2_NATIVE", False) else "text"
+
 
 def install() -> None:
-    if optional_module("ansible._internal._templating._engine"):
+    if _HAS_ENGINE:
         from ansible._internal._templating import _jinja_bits as jinja_side
 
         from . import templating_2_19 as engine_hooks

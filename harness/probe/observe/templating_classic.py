@@ -26,7 +26,7 @@ def install() -> None:
             return template(templar, variable, *args, **kwargs)
         return watch(
             variable,
-            templar._available_variables,
+            _own(templar, "_variables", "_available_variables"),
             lambda: template(templar, variable, *args, **kwargs),
             inspect=_explain_text if kwargs.get("convert_data", True) else None,
         )
@@ -38,7 +38,9 @@ def install() -> None:
         evaluate = functools.partial(original, templar, data, *args, **kwargs)
         if record.current is None or not isinstance(data, str):
             return evaluate()
-        return watch(data, templar._available_variables, evaluate, runs_jinja=True)
+        return watch(
+            data, _own(templar, "_variables", "_available_variables"), evaluate, runs_jinja=True
+        )
 
     @around(Conditional, "_check_conditional")
     def _(original: Any, owner: Any, conditional: Any, templar: Any, all_vars: Any) -> Any:
@@ -50,7 +52,13 @@ def install() -> None:
     @after(Templar, "__init__")
     def _(_result: None, templar: Any, *_: Any, **__: Any) -> None:
         if record.current is not None:
-            around(templar.environment, "finalize")(_note_output)
+            around(_own(templar, "_environment", "environment"), "finalize")(_note_output)
+
+
+def _own(templar: Any, name: str, older_name: str) -> Any:
+    """Late 2.16 releases print a deprecation warning when the older names are read."""
+    attributes = vars(templar)
+    return attributes[name] if name in attributes else attributes[older_name]
 
 
 def _is_template(text: str) -> bool:

@@ -1,0 +1,181 @@
+"""Finds the values that a failure's error is about."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from harness.diagnosis import messages
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.literals import article, bare_text, misreading
+from harness.trace.events import Read, Render
+from harness.trace.lineage import Use, uses_in
+from harness.trace.values import Value, dotted
+
+_MOST_MEMBERS = 300
+
+
+def clues_in_error(failure: Failure) -> list[Clue]:
+    missing = missing_member(failure)
+    if missing:
+        return list(_missing_member_clues(failure, *missing))
+    return [*_complaint_clues(failure), *_lossy_literal_clues(failure)]
+
+
+def missing_member(failure: Failure) -> tuple[Render, Read] | None:
+    """The key or index whose absence failed the task. Others may have been covered by `default`."""
+    if not messages.is_about_undefined(failure.message) and not failure.task.no_log:
+        return None
+    for render in failure.broken[::-1] or failure.focus[::-1]:
+        for read in reversed(render.reads):
+            key = re.escape(str(read.path[-1])) if read.missing_from else ""
+            named = re.search(rf"(?:attribute|element) '?{key}(?![\w.]\w)", failure.message)
+            if key and (named or (failure.task.no_log and failure.broken)):
+                return render, read
+    return None
+
+
+def owner_of(failure: Failure, render: Render, read: Read) -> Use:
+    """The value that lacked the member."""
+    seen = None if read.missing_from and read.missing_from.members else read.missing_from
+    return Use(
+        failure.trace,
+        failure.task,
+        render.attempt,
+        read.name,
+        read.path[:-1],
+        read.host,
+        False,
+        seen,
+        render,
+    )
+
+
+def _missing_member_clues(failure: Failure, render: Render, read: Read) -> Iterator[Clue]:
+    owner, key = read.missing_from, read.path[-1]
+    assert owner is not None
+    is_index = isinstance(key, int)
+    if owner.kind == "dict":
+        for use in uses_in(failure.trace, failure.task, render):
+            if (
+                use.value
+                and use.value.text == str(key)
+                and (kind := _kind_of_meant_key(use, owner))
+            ):
+                yield Clue(
+                    use,
+                    kind,
+                    f"`{dotted(read.name, *read.path[:-1])}` has it as {article(kind)} key",
+                    True,
+                )
+    elif read.name and not (is_index and owner.kind in ("list", "tuple")):
+        expected = "list" if is_index else "str" if hasattr(str, str(key)) else "dict"
+        yield Clue(owner_of(failure, render, read), expected, f"the task asks it for `{key}`", True)
+    if read.name and owner.kind == "dict" and is_index and not owner.keys:
+        yield Clue(
+            owner_of(failure, render, read), "list", f"the task asks it for element {key}", False
+        )
+
+
+def _kind_of_meant_key(use: Use, mapping: Value) -> str | None:
+    """The type of the key that is spelled as this value was."""
+    assert use.value is not None
+    place = use.root.place
+    spellings = {use.value.text, bare_text(place) if place else None}
+    for key in mapping.members or ():
+        kind = mapping.keys[key].kind if mapping.keys and key in mapping.keys else "str"
+        if str(key) in spellings and kind != use.value.kind:
+            return kind
+    return None
+
+
+def _complaint_clues(failure: Failure) -> Iterator[Clue]:
+    complaints = messages.complaints(failure.message)
+    if failure.is_deliberate:
+        # The message is the author's, and may say anything.
+        complaints = []
+    symptom = f"the task fails with: {_gist(failure.message)}"
+    whole = [use for use in failure.given if use.value]
+    members = [
+        use.at(*path)
+        for use in whole
+        if use.value and use.value.cls != "HostVarsVars"
+        for path, _ in itertools.islice(use.value.walk(), 1, _MOST_MEMBERS)
+    ]
+    found = [
+        (use, complaint.expected)
+        for use in (*whole, *members)
+        for complaint in complaints
+        if use.value and _fits(use.value, complaint)
+    ]
+    found = _narrowed(failure, found)
+    direct = {id(use.root.value): use for use, _ in found if use in whole}
+    is_single = len(direct) == 1 if direct else len({id(use.value) for use, _ in found}) == 1
+    for use, expected in found:
+        yield Clue(use, expected, symptom, is_single and (use in whole or not direct))
+
+
+def _fits(value: Value, complaint: messages.Complaint) -> bool:
+    if complaint.actual:
+        return value.kind == complaint.actual
+    alike = {"list": ("tuple",), "float": ("int",)}.get(complaint.expected or "", ())
+    return value.kind not in (complaint.expected, "undefined", *alike)
+
+
+def _narrowed(
+    failure: Failure, found: list[tuple[Use, str | None]]
+) -> list[tuple[Use, str | None]]:
+    """Keep the values that the error names, or that the crashing line had in its hands."""
+    if failure.index is None and not failure.broken:
+        return [pair for pair in found if pair[0].is_loop and not pair[0].path] or found
+    named = [
+        (use, expected)
+        for use, expected in found
+        if use.is_argument
+        and re.search(
+            rf"(?:argument|option|parameter) ['`\"]?{re.escape(str((use.name, *use.path)[-1]))}\b",
+            failure.message,
+        )
+    ]
+    crash = failure.crash
+    if named or crash is None:
+        return named or found
+    line = failure.trace.sources.file(crash.origin.file).line(crash.origin.line or 0)
+    on_line = [value for name, value in crash.locals.items() if re.search(rf"\b{name}\b", line)]
+    for held in (on_line, crash.locals.values()):
+        if kept := [
+            pair for pair in found if any(pair[0].value and pair[0].value.same_as(v) for v in held)
+        ]:
+            return kept
+    return found
+
+
+def _lossy_literal_clues(failure: Failure) -> Iterator[Clue]:
+    """A number such as 4.10 breaks things far from any type error, by being printed as 4.1."""
+    for use in failure.dependencies:
+        value = use.value
+        if value is None or value.kind not in ("int", "float") or use.production:
+            continue
+        place = use.root.place
+        misread = misreading(place, value)
+        if not (place and misread and misread.is_lossy):
+            continue
+        spelled = bare_text(place) or ""
+        if failure.is_deliberate and any(spelled in render.text for render in failure.focus):
+            yield Clue(use, "str", f"the condition looks for {spelled}", True)
+        elif re.search(
+            rf"(?<![\d.]){re.escape(value.text or '')}(?!\.?\d)", messages.cause_in(failure.message)
+        ):
+            yield Clue(use, "str", f"the task fails on that: {_gist(failure.message)}", True)
+        elif failure.is_deliberate:
+            yield Clue(use, "str", "the condition that failed depends on it", False)
+
+
+def _gist(message: str) -> str:
+    """The innermost cause, which every release puts last."""
+    cause = re.split(r"\. Hint:|, got this instead", messages.cause_in(message))[0]
+    gist = re.split(
+        r"\)\): |\}\}\): |%\}\): |error was: |[Ff]ailed: |execution: |template: |'\: |\. (?=[a-z'])",
+        cause,
+    )[-1]
+    return gist if len(gist) <= 140 else gist[:137] + "..."

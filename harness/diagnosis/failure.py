@@ -1,0 +1,144 @@
+"""A failed task, narrowed to the loop item and the templates that the failure came from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from harness.trace import lineage
+from harness.trace.events import Attempt, Crash, Render, TaskRun
+from harness.trace.lineage import Use
+from harness.trace.model import Trace
+
+_MOST_ITEMS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    trace: Trace
+    task: TaskRun
+    # None if the task failed before its first loop item.
+    index: int | None
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return None if self.index is None else self.task.attempts[self.index]
+
+    @cached_property
+    def renders(self) -> list[Render]:
+        """Those that the task asked for itself, leaving out variables' own templates."""
+        return [
+            r for r in self.task.renders if r.parent is None and r.attempt in (self.index, None)
+        ]
+
+    @cached_property
+    def broken(self) -> list[Render]:
+        """The template that raised, then each one inside it down to where the error began."""
+        chain = [render for render in self.renders if render.error][-1:]
+        # A plugin that ran has overcome any error before it.
+        if chain and self.attempt and self.attempt.plugin_args and chain[0].purpose == "keyword":
+            return []
+        while chain:
+            inner = [
+                render
+                for render in self.children(chain[-1])
+                if render.error or (render.result and render.result.kind == "undefined")
+            ]
+            passed_on = [
+                r for r in inner if not r.error or r.error[-40:] in (chain[-1].error or r.error)
+            ]
+            if not passed_on:
+                break
+            chain.append(passed_on[-1])
+        return chain
+
+    def children(self, parent: Render) -> list[Render]:
+        index = self.task.renders.index(parent)
+        return [render for render in self.task.renders[index:] if render.parent == index]
+
+    @cached_property
+    def crash(self) -> Crash | None:
+        if self.broken:
+            return next((render.crash for render in reversed(self.broken) if render.crash), None)
+        return self.attempt.crash if self.attempt else None
+
+    @cached_property
+    def message(self) -> str:
+        own = (self.attempt and self.attempt.message) or self.task.message
+        inner = self.broken[-1].error if self.broken else self.crash.message if self.crash else ""
+        return own if not inner or inner in own else f"{own}\n{inner}"
+
+    @property
+    def is_deliberate(self) -> bool:
+        """Whether a condition that the author wrote decided the failure."""
+        if self.broken or self.attempt is None or self.crash:
+            return False
+        result = self.attempt.result
+        judged = result is not None and bool(
+            result.at("failed_when_result") or result.at("attempts")
+        )
+        return judged or self.task.short_action in ("assert", "fail")
+
+    @property
+    def conditions(self) -> list[Render]:
+        return [render for render in self.renders if render.purpose == "condition"]
+
+    @cached_property
+    def focus(self) -> list[Render]:
+        """The templates that the failure turned on."""
+        if self.broken:
+            return self.broken[::-1]
+        if self.attempt is None:
+            return [render for render in self.renders if render.purpose == "loop"]
+        if self.is_deliberate:
+            return self.conditions[-1:] if self.task.short_action == "assert" else self.conditions
+        return [render for render in self.renders if render.purpose in ("argument", "plugin")]
+
+    @cached_property
+    def given(self) -> list[Use]:
+        """The values that the failing code was handed."""
+        trace, task = self.trace, self.task
+        read = [use for render in self.focus for use in lineage.uses_in(trace, task, render)]
+        if self.is_deliberate:
+            return read
+        if self.index is None:
+            return [lineage.loop_of(trace, task), *read]
+        arguments = [
+            lineage.argument(trace, task, self.index, name) for name in task.raw_args.members or ()
+        ]
+        if self.broken:
+            made = [
+                use for use in arguments if use.production and use.production.render in self.broken
+            ]
+            return [*read, *made]
+        in_plugin = [use for use in read if use.reader and use.reader.purpose == "plugin"]
+        return [*arguments, *in_plugin, *self._named_by_plugin()]
+
+    def _named_by_plugin(self) -> list[Use]:
+        """A plugin that crashed may have taken these from `task_vars` itself."""
+        if not self.crash or not self.crash.in_users_code:
+            return []
+        code = self.trace.sources.file(self.crash.origin.file).text
+        return [
+            Use(self.trace, self.task, self.index, variable.name)
+            for variable in self.task.variables
+            if variable.host is None and any(f"{q}{variable.name}{q}" in code for q in "'\"")
+        ]
+
+    @cached_property
+    def dependencies(self) -> list[Use]:
+        return lineage.dependencies(self.given)
+
+    @cached_property
+    def contributing(self) -> dict[Render, TaskRun]:
+        """Every template that had a part in the failure, or in the task's running at all."""
+        found = dict.fromkeys((*self.focus, *self.conditions), self.task)
+        for use in self.dependencies:
+            if use.production:
+                found.setdefault(use.production.render, use.production.task)
+            if use.reader:
+                found.setdefault(use.reader, use.task)
+        return found
+
+
+def failures_of(trace: Trace, task: TaskRun) -> list[Failure]:
+    failed = [index for index, attempt in enumerate(task.attempts) if attempt.status == "failed"]
+    return [Failure(trace, task, index) for index in failed[:_MOST_ITEMS] or [None]]

@@ -1,0 +1,133 @@
+"""Compares a literal's text with the value that Ansible made of it."""
+
+import ast
+import json
+import re
+import shlex
+import warnings
+from dataclasses import dataclass
+
+from harness.trace.sources import Place
+from harness.trace.values import Value
+
+TRUE_WORDS = frozenset({"true", "yes", "on"})
+FALSE_WORDS = frozenset({"false", "no", "off"})
+
+_LONGEST = 100_000
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_SEXAGESIMAL = re.compile(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.\d*)?")
+_OCTAL = re.compile(r"[-+]?0[0-7_]+")
+
+
+@dataclass(frozen=True)
+class Misreading:
+    """A literal that its parser did not keep as text."""
+
+    # Such as "YAML reads this as a date".
+    reading: str
+    # Whether the value, printed, is other text than was written, as 4.1 is for 4.10.
+    is_lossy: bool
+    # The literal written so that it stays text, if its text may be shown.
+    as_text: str | None
+
+
+def article(kind: str) -> str:
+    names = {
+        "NoneType": "None",
+        "bytes": "bytes",
+        "vault": "a vault object",
+        "undefined": "undefined",
+    }
+    return names.get(kind) or f"{'an' if kind[:1] in 'aeiou' else 'a'} {kind}"
+
+
+def bare_text(place: Place) -> str | None:
+    """The text that the parser saw. On an INI host line the shell's quotes come off first."""
+    if place.text is None or place.syntax != "ini-host":
+        return place.text
+    try:
+        return "".join(shlex.split(place.text))
+    except ValueError:
+        return place.text
+
+
+def misreading(place: Place | None, value: Value) -> Misreading | None:
+    if place is None or place.syntax not in ("yaml-plain", "ini-host", "ini-vars"):
+        return None
+    is_yaml = place.syntax == "yaml-plain"
+    text = bare_text(place)
+    is_container = value.members is not None
+    # `1,2` in INI is a tuple, though nothing about it looks like one.
+    if value.kind == "str" or text == "" or (is_container and (text or "[")[0] in "[{("):
+        return None
+    reading = f"{'YAML' if is_yaml else 'the INI parser'} reads this as {_described(text, value)}"
+    is_number = value.kind in ("int", "float")
+    is_lossy = is_container or (
+        is_number and text is not None and text.replace("_", "").lstrip("+") != value.text
+    )
+    return Misreading(reading, is_lossy, None if text is None else quoted(text, place))
+
+
+def _described(text: str | None, value: Value) -> str:
+    if text is None or value.is_secret or value.kind in ("date", "datetime", "NoneType"):
+        return article(value.kind)
+    how = "base-60 " if _SEXAGESIMAL.fullmatch(text) else "octal " if _OCTAL.fullmatch(text) else ""
+    return f"the {how}{value.kind} {value.preview(30)}"
+
+
+def quoted(text: str, place: Place) -> str:
+    """`text` written at this place so that it is read as a str."""
+    if place.syntax != "ini-host":
+        return json.dumps(text, ensure_ascii=False)
+    if place.is_nested:
+        # Inside the shell's quotes only the other kind survives.
+        return f'"{text}"' if place.shell_quote == "'" else f"'{text}'"
+    return shlex.quote(json.dumps(text, ensure_ascii=False))
+
+
+def apparent_value(text: str | None) -> tuple[str, object] | None:
+    """What a str looks like to a person: the kind and value of `80`, `false` or `["a"]`."""
+    if text is None or len(text) > _LONGEST:
+        return None
+    text = text.strip()
+    if text.lower() in TRUE_WORDS | FALSE_WORDS:
+        return "bool", text.lower() in TRUE_WORDS
+    if text in ("null", "None", "~"):
+        return "NoneType", None
+    if not (_NUMBER.fullmatch(text) or text.startswith(("[", "{"))):
+        return None
+    for parse in (json.loads, _python_literal, _yaml_flow):
+        try:
+            parsed = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return type(parsed).__name__, parsed
+    return None
+
+
+def _python_literal(text: str) -> object:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text)
+
+
+def _yaml_flow(text: str) -> object:
+    """For `[a, b]`, which is what is left of a list once a shell has taken its quotes."""
+    import yaml
+
+    if "{{" in text or "*" in text:
+        raise ValueError(text)
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError(text) from error
+
+
+def written_as(value: object, place: Place) -> str:
+    """A plain value written so that this place's parser reads it back."""
+    if not place.syntax.startswith("ini"):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    literal = repr(value)
+    needs_shell_quotes = place.syntax == "ini-host" and not place.is_nested
+    if needs_shell_quotes and re.search(r"""[\s'"#\\]""", literal):
+        return f'"{literal}"' if not re.search(r'["\\]', literal) else shlex.quote(literal)
+    return literal

@@ -1,0 +1,38 @@
+"""Readies findings for people: each cause once, errors first, and paths as the user knows them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.silencing import unsilenced
+from harness.paths import shown_path
+from harness.trace.model import Trace
+
+
+def presented(findings: Iterable[Finding], trace: Trace, base: Path) -> list[Finding]:
+    first: dict[object, Finding] = {}
+    hosts: dict[object, dict[str, None]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.severity != "error"):
+        # One line gets one finding, the weightiest, even if several rules object to it.
+        key = finding.cause[1:] if finding.variable and finding.line else finding.cause
+        first.setdefault(key, finding)
+        hosts.setdefault(key, {}).update(
+            dict.fromkeys(filter(None, (finding.host, *finding.other_hosts)))
+        )
+    merged = [
+        replace(finding, other_hosts=tuple(sorted(hosts[key].keys() - {finding.host})))
+        for key, finding in first.items()
+    ]
+    return [_relative(finding, base) for finding in unsilenced(merged, trace.sources, base)]
+
+
+def _relative(finding: Finding, base: Path) -> Finding:
+    return replace(
+        finding,
+        file=finding.file and shown_path(finding.file, base),
+        related=tuple(
+            replace(other, file=shown_path(other.file, base)) for other in finding.related
+        ),
+        edits=tuple(replace(edit, file=shown_path(edit.file, base)) for edit in finding.edits),
+    )

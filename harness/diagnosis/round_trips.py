@@ -1,0 +1,165 @@
+"""Finds containers that templating left as text, and what became of that text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from harness.diagnosis import messages
+from harness.diagnosis.clue import related
+from harness.diagnosis.failure import Failure, failures_of
+from harness.diagnosis.finding import Finding, Step
+from harness.diagnosis.steps import production_steps, step
+from harness.paths import file_name
+from harness.trace import lineage
+from harness.trace.events import Render, TaskRun
+from harness.trace.lineage import Production, Use
+from harness.trace.model import Trace
+from harness.trace.sources import Place
+
+_NAMES = {"dict": "a mapping", "list": "a list"}
+# Text is what these are for.
+_TEXT_ARGUMENTS = re.compile(r"(debug|fail|assert)\.\w*msg")
+_GUARD = re.compile(r"\b(resolve_facts|task_facts)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class KeptText:
+    trace: Trace
+    task: TaskRun
+    render: Render
+    # The failure that it had a part in.
+    failure: Failure | None
+
+    @cached_property
+    def argument(self) -> Use | None:
+        """The task argument that the text became."""
+        if self.render.attempt is None:
+            return None
+        for path, raw in self.task.raw_args.walk():
+            if raw.text == self.render.text:
+                return lineage.argument(self.trace, self.task, self.render.attempt, *path)
+        return None
+
+    @cached_property
+    def subject(self) -> str:
+        if self.argument:
+            return self.argument.label
+        holders = (v.name for v in self.task.variables if v.value.text == self.render.text)
+        return next(holders, "loop" if self.render.purpose == "loop" else self.render.text[:60])
+
+    @property
+    def place(self) -> Place | None:
+        return (
+            self.argument.place if self.argument else self.trace.sources.of_text(self.render.origin)
+        )
+
+    @property
+    def expected(self) -> str:
+        assert self.render.expression is not None
+        return self.render.expression.kind
+
+    @property
+    def arrival(self) -> str:
+        verb = f"reached {self.task.action} as" if self.argument else "became"
+        return f"`{self.subject}` {verb} str, not {'as ' * bool(self.argument)}{_NAMES.get(self.expected, self.expected)}"
+
+    @cached_property
+    def _plugin_code(self) -> str | None:
+        """The source of the project's own action plugin that was handed the text."""
+        attempt = (
+            self.task.attempts[self.render.attempt] if self.render.attempt is not None else None
+        )
+        file = attempt.plugin_file if attempt and self.argument else None
+        return (
+            self.trace.sources.file(file).text if file and "/ansible/plugins/" not in file else None
+        )
+
+    @property
+    def is_recovered(self) -> bool:
+        return bool(self._plugin_code and _GUARD.search(self._plugin_code))
+
+    def steps(self) -> Iterator[Step]:
+        use = self.argument or Use(self.trace, self.task, self.render.attempt, self.subject)
+        yield from production_steps(use, Production(self.task, self.render, ()))
+        if self.argument and self.argument.value:
+            crash = self.failure.crash if self.failure else None
+            note = (
+                f"{crash.exception} at {file_name(crash.origin.file)}:{crash.origin.line}"
+                if crash
+                else ""
+            )
+            yield step("plugin", self.subject, self.argument.value, note)
+
+    def finding(self, rule: str, message: str, **fields: Any) -> Finding:
+        # A plugin that takes the text for the container and says nothing is the worst case.
+        is_error = bool(self.failure) or bool(self._plugin_code and not self.is_recovered)
+        if self.is_recovered and not self.failure:
+            message += "; the plugin's guard recovered it"
+        elif not self.failure:
+            message += "; nothing failed, so it went on as text"
+        own = (fields.get("file"), fields.get("line"))
+        elsewhere = self.place if self.place and (self.place.file, self.place.line) != own else None
+        task = self.failure.task if self.failure else self.task
+        return Finding(
+            rule=rule,
+            severity="error" if is_error else "warning",
+            message=message,
+            host=task.host,
+            task=task.name,
+            expected_type=self.expected,
+            actual_type="str",
+            related=related(elsewhere, "rendered to text here"),
+            **fields,
+        )
+
+
+def kept_texts(trace: Trace) -> Iterator[KeptText]:
+    renders = [
+        (task, render)
+        for task in trace.tasks
+        for render in task.renders
+        if (render.refused or render.evaluator_broken) and lineage.is_one_expression(render)
+    ]
+    failures = (
+        [failure for task in trace.failures for failure in failures_of(trace, task)]
+        if renders
+        else []
+    )
+    blamed = {render: failure for failure in failures for render in _text_behind(failure)}
+    for task, render in renders:
+        kept = KeptText(trace, task, render, blamed.get(render))
+        if kept.failure or not _is_harmless(kept):
+            yield kept
+
+
+def _text_behind(failure: Failure) -> list[Render]:
+    """The templates that fed a failure, unless it plainly has another cause."""
+    about_text = any(
+        complaint.actual in ("str", None) for complaint in messages.complaints(failure.message)
+    )
+    is_hidden = failure.task.no_log
+    return (
+        list(failure.contributing)
+        if about_text or is_hidden or failure.is_deliberate or "element" in failure.message
+        else []
+    )
+
+
+def _is_harmless(kept: KeptText) -> bool:
+    if kept.argument:
+        return bool(_TEXT_ARGUMENTS.fullmatch(f"{kept.task.short_action}.{kept.argument.label}"))
+    # Ansible renders a variable whole, so most of these are never looked at.
+    if kept.render.purpose == "keyword" or kept.task.short_action == "debug":
+        return True
+    uses = (
+        use
+        for r in kept.task.renders
+        if r.parent is None
+        for use in lineage.uses_in(kept.trace, kept.task, r)
+    )
+    return not any(
+        use.production and use.production.render is kept.render
+        for use in lineage.dependencies(uses)
+    )

@@ -1,0 +1,60 @@
+"""To 2.18 rendered text that looks like a Python literal is evaluated, and stops being text."""
+
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.edits import filtering_output, in_words
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import article
+from harness.trace import lineage
+from harness.trace.events import Render
+from harness.trace.model import Trace
+
+NAME = "evaluated-text"
+
+
+def explain(clue: Clue) -> Finding | None:
+    made = clue.production
+    if made is None or clue.use.trace.templating == "2.19" or not clue.would_fit("str"):
+        return None
+    is_whole = lineage.is_one_expression(made.render)
+    if clue.value.kind in ("NoneType", "undefined") or (is_whole and not _gave_text(made.render)):
+        return None
+    place = clue.root.place
+    edits = filtering_output(place, "string") if is_whole else ()
+    who = "`jinja2_native`" if clue.use.trace.templating == "native" else "Ansible"
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is {article(clue.value.kind)}, since {who} evaluated its text as Python",
+        expected_type="str",
+        label=f"gives text that reads as {article(clue.value.kind)}",
+        fix=in_words(
+            place, edits, "build the text in one expression, and end that with `| string`"
+        ),
+        edits=edits,
+    )
+
+
+def find(trace: Trace) -> Iterator[Finding]:
+    """Text that is damaged on its way to a task, as "1.10" is by becoming 1.1."""
+    for task in trace.tasks:
+        for render in task.renders:
+            if render.purpose == "argument" and render.attempt is not None and _is_damaged(render):
+                paths = [path for path, raw in task.raw_args.walk() if raw.text == render.text]
+                for path in paths if task.short_action != "debug" and not task.failed else ():
+                    use = lineage.argument(trace, task, render.attempt, *path)
+                    symptom = f"{task.action} gets it that way"
+                    if finding := explain(Clue(use, "str", symptom, is_firm=True, is_fatal=False)):
+                        yield finding
+
+
+def _gave_text(render: Render) -> bool:
+    return render.expression is not None and render.expression.kind == "str"
+
+
+def _is_damaged(render: Render) -> bool:
+    result = render.result
+    if result is None or render.expression is None or not _gave_text(render):
+        return False
+    is_other_number = result.kind in ("int", "float") and result.text != render.expression.text
+    return result.kind == "tuple" or (is_other_number and not result.is_secret)

@@ -1,0 +1,119 @@
+"""Ansible hands plugins subclasses of list, dict and str, which `type(x) is list` does not accept."""
+
+import ast
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import located, related, variable_name
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.finding import Edit, Finding
+from harness.diagnosis.steps import step, steps_to
+from harness.trace.events import Origin
+from harness.trace.lineage import Use
+
+NAME = "exact-type-check"
+
+_BUILT_IN = frozenset({"list", "dict", "str", "int", "float", "tuple", "set", "bytes"})
+_MOST_MEMBERS = 200
+
+
+def find(failure: Failure) -> Iterator[Finding]:
+    crash, attempt = failure.crash, failure.attempt
+    if crash and crash.in_users_code:
+        file = crash.origin.file
+    elif (
+        attempt
+        and attempt.plugin_file
+        and not failure.broken
+        and "/ansible/plugins/" not in attempt.plugin_file
+    ):
+        file = attempt.plugin_file
+    else:
+        return
+    subclassed = [
+        use.at(*path)
+        for use in failure.given
+        if use.value
+        for path, value in list(use.value.walk())[:_MOST_MEMBERS]
+        if value.kind in _BUILT_IN and value.cls != value.kind
+    ]
+    for check in _checks(
+        failure.trace.sources.file(file).text, crash.origin.line if crash else None
+    ):
+        kinds = {node.id for node in ast.walk(check) if isinstance(node, ast.Name)} & _BUILT_IN
+        fitting = [use for use in subclassed if use.value and use.value.kind in kinds]
+        # What the checked name held at the crash settles which value it was, if it is known.
+        checked = crash.locals.get(_operand(check) or "") if crash else None
+        held = [
+            use
+            for use in fitting
+            if checked
+            and use.value
+            and any(v.same_as(use.value) and v.cls != v.kind for _, v in checked.walk())
+        ]
+        if held or (fitting and checked is None):
+            yield _finding(failure, file, check, (held or fitting)[0], is_seen=bool(held))
+            return
+
+
+def _checks(code: str, crash_line: int | None) -> list[ast.Compare]:
+    """Comparisons of `type(x)` that could have run before the crash, the nearest first."""
+    try:
+        tree = ast.parse(code)
+    except (SyntaxError, ValueError):
+        return []
+    found = [node for node in ast.walk(tree) if isinstance(node, ast.Compare) and _operand(node)]
+    if crash_line is None:
+        return found
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    start = max(
+        (f.lineno for f in functions if f.lineno <= crash_line <= (f.end_lineno or 0)), default=0
+    )
+    return sorted(
+        (node for node in found if start <= node.lineno <= crash_line),
+        key=lambda node: -node.lineno,
+    )
+
+
+def _operand(check: ast.Compare) -> str | None:
+    match check.left:
+        case (
+            ast.Call(func=ast.Name(id="type"), args=[operand])
+            | ast.Attribute(value=operand, attr="__class__")
+        ):
+            return ast.unparse(operand)
+    return None
+
+
+def _finding(
+    failure: Failure, file: str, check: ast.Compare, use: Use, *, is_seen: bool
+) -> Finding:
+    value = use.value
+    assert value is not None
+    wanted = check.comparators[0]
+    classes = ast.Tuple(wanted.elts) if isinstance(wanted, ast.List | ast.Set) else wanted
+    negated = isinstance(check.ops[0], ast.IsNot | ast.NotEq | ast.NotIn)
+    fixed = f"{'not ' * negated}isinstance({_operand(check)}, {ast.unparse(classes)})"
+    line = failure.trace.sources.file(file).line(check.lineno).encode()
+    start, end = (
+        len(line[:at].decode(errors="ignore")) for at in (check.col_offset, check.end_col_offset)
+    )
+    name = variable_name(use.root)
+    return Finding(
+        rule=NAME,
+        severity="error" if is_seen else "warning",
+        confidence="observed" if is_seen else "suspected",
+        message=f"`{name}` reached the plugin as {value.cls}, a subclass of {value.kind}, which an exact type check does not accept",
+        fix=fixed,
+        host=failure.task.host,
+        task=failure.task.name,
+        variable=name,
+        expected_type=value.kind,
+        actual_type=value.cls,
+        label=f"the type is {value.cls}",
+        edits=(Edit(file, check.lineno, start, end, fixed),)
+        if check.end_lineno == check.lineno
+        else (),
+        related=related(use.root.place, f"a sound {value.kind}"),
+        steps=(*steps_to(use), step("plugin", use.label, value, "a subclass")),
+        **located(failure.trace.sources.of_line(Origin(file, check.lineno, None))),
+    )

@@ -1,0 +1,47 @@
+"""The same text is read differently on an INI host line and under `[group:vars]`.
+
+A host line is split as a shell would, which takes one layer of quotes off. Under `[group:vars]`
+the quotes stay. What is left is then read as a Python literal, or kept as text if it is none.
+"""
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.edits import in_words, replacing
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import apparent_value, article, written_as
+
+NAME = "ini-quoting"
+
+
+def explain(clue: Clue) -> Finding | None:
+    place = clue.root.place
+    if (
+        place is None
+        or not place.syntax.startswith("ini")
+        or clue.value.kind != "str"
+        or clue.root.production
+    ):
+        return None
+    apparent = apparent_value(clue.value.text)
+    if apparent is None or not clue.would_fit(apparent[0]):
+        return None
+    kind, meant = apparent
+    is_quoted = (place.text or "")[:1] in ("'", '"')
+    if place.syntax == "ini-vars" and is_quoted:
+        label = "under [group:vars] the quotes stay, so this is a str"
+    elif (
+        place.syntax == "ini-host"
+        and not is_quoted
+        and any(quote in (place.text or "") for quote in "'\"")
+    ):
+        label = "a host line loses its quotes, and what is left is no Python literal"
+    else:
+        label = "this is no Python literal, so INI keeps it as a str"
+    edits = replacing(place, written_as(meant, place))
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is a str that only looks like {article(kind)}",
+        expected_type=kind,
+        label=label,
+        fix=in_words(place, edits, f"write it as a Python {kind}"),
+        edits=edits,
+    )

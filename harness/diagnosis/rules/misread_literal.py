@@ -1,0 +1,32 @@
+"""YAML 1.1 and the INI parser make numbers, bools and dates of text that was meant as text."""
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.edits import in_words, replacing
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import article, misreading
+
+NAME = "misread-literal"
+
+
+def explain(clue: Clue) -> Finding | None:
+    root = clue.root
+    misread = None if root.production else misreading(root.place, clue.value)
+    if misread is None or not clue.would_fit("str") or clue.value.kind == "NoneType":
+        return None
+    # A plain `80` beside some text is a number on purpose, unless the trace singles it out.
+    if clue.value.kind == "int" and not misread.is_lossy and not clue.is_firm:
+        return None
+    edits = replacing(root.place, misread.as_text)
+    shown = (
+        f"the {clue.value.kind} {clue.value.preview()}"
+        if misread.is_lossy
+        else article(clue.value.kind)
+    )
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is {shown}",
+        expected_type="str",
+        label=misread.reading,
+        fix=in_words(root.place, edits, "put quotes around it"),
+        edits=edits,
+    )

@@ -1,0 +1,102 @@
+"""From 2.19 a condition must give a bool. Before, anything truthy would do."""
+
+import re
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import located, related
+from harness.diagnosis.edits import filtering_use, in_words, replacing
+from harness.diagnosis.expressions import usages
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.finding import Edit, Finding
+from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.steps import step, steps_to
+from harness.trace.events import Render
+from harness.trace.lineage import Use, uses_in
+from harness.trace.sources import Place
+from harness.trace.values import Value
+
+NAME = "non-boolean-conditional"
+
+_REFUSED = re.compile(
+    r"Conditional result .*?of type '(\w+)'|Conditional expressions must be strings"
+)
+
+
+def find(failure: Failure) -> Iterator[Finding]:
+    task, sources = failure.task, failure.trace.sources
+    render = failure.broken[0] if failure.broken else None
+    refused = _REFUSED.search(failure.message)
+    gave = render.expression if render and render.purpose == "condition" else None
+    if not refused and not (task.no_log and gave and gave.kind not in ("bool", "undefined")):
+        return
+    common = {
+        "rule": NAME,
+        "severity": "error",
+        "host": task.host,
+        "task": task.name,
+        "expected_type": "bool",
+    }
+    if render is None:
+        place = (
+            sources.in_task(task, None, ("that",))
+            if task.short_action == "assert"
+            else sources.in_task(task, "when")
+        )
+        yield Finding(
+            message="YAML did not read this condition as text, and a condition must be text or a bool",
+            fix="put quotes around the whole condition; `: ` inside it makes it a dict",
+            **common,  # type: ignore[arg-type]
+            **located(place),
+        )
+        return
+    value = gave or Value(refused[1] if refused else "object")
+    place = sources.of_text(render.origin) or sources.in_task(task, "when")
+    use = _tested(failure, render, value)
+    edits = _edits(place, use, value)
+    name = (
+        use.root.label
+        if use
+        else next((u.root.label for u in uses_in(failure.trace, task, render)), None)
+    )
+    subject = f"`{use.label}`" if use else "its result"
+    yield Finding(
+        message=f"a condition must give a bool on Ansible {failure.trace.ansible}, and {subject} is {article(value.kind)}",
+        fix=in_words(place, edits, "compare the value with something, or add `is truthy`"),
+        variable=name,
+        actual_type=value.kind,
+        label=f"gives {article(value.kind)}",
+        edits=edits,
+        related=related(use.root.place, f"{article(value.kind)}") if use else (),
+        steps=(
+            *(steps_to(use) if use else ()),
+            step("condition", render.text[:40], value, "not a bool"),
+        ),
+        **common,  # type: ignore[arg-type]
+        **located(place),
+    )
+
+
+def _tested(failure: Failure, render: Render, result: Value) -> Use | None:
+    """The variable whose own value became the condition's result."""
+    tested = [usage.subject for usage in usages(render) if usage.how == "truth"]
+    uses = [
+        use
+        for use in uses_in(failure.trace, failure.task, render)
+        if use.value and use.value.kind == result.kind
+    ]
+    return next(
+        (use for use in reversed(uses) if any(subject.matches(use) for subject in tested)), None
+    )
+
+
+def _edits(place: Place | None, use: Use | None, value: Value) -> tuple[Edit, ...]:
+    apparent = apparent_value(value.text) if value.kind == "str" else None
+    is_plain = use and use.reader and "|" not in use.reader.text
+    if use and is_plain and apparent and apparent[0] == "bool":
+        return filtering_use(place, use, "bool")
+    if use and is_plain and value.kind in ("list", "dict", "str", "tuple"):
+        return filtering_use(place, use, "length > 0")
+    if place and place.text and place.syntax == "yaml-plain":
+        suffix = "| bool" if apparent and apparent[0] == "bool" else "is truthy"
+        return replacing(place, f"({place.text}) {suffix}")
+    return ()

@@ -1,0 +1,50 @@
+"""A key with nothing after it is None. From 2.19 so is a template that puts nothing out."""
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.edits import filtering_output, in_words, replacing
+from harness.diagnosis.finding import Finding
+from harness.trace.lineage import is_one_expression
+
+NAME = "none-value"
+
+_EMPTY = {"list": "[]", "dict": "{}", "str": '""'}
+
+
+def explain(clue: Clue) -> Finding | None:
+    if clue.value.kind != "NoneType":
+        return None
+    root, place, made = clue.root, clue.root.place, clue.production
+    lost = (layer.value.at(*root.path) for layer in root.shadowed)
+    kind = next((value.kind for value in lost if value and value.kind in _EMPTY), clue.expected)
+    empty = _EMPTY.get(kind or "")
+    if made:
+        quoted = (
+            empty.replace('"', "'") if empty and place and (place.text or "")[:1] == '"' else empty
+        )
+        edits = (
+            filtering_output(place, f"default({quoted}, true)")
+            if empty and is_one_expression(made.render)
+            else ()
+        )
+        is_new = root.trace.templating == "2.19"
+        cause = "its template gives None" + (
+            ", which was an empty str before 2.19" if is_new else ""
+        )
+        label, fix = "gives None", f"make the template give {empty or 'a value'} in that case"
+    else:
+        edits = (
+            replacing(place, f" {empty}" if place and place.text == "" else empty) if empty else ()
+        )
+        cause, label = (
+            "it is written with no value",
+            "this is None, which `default` does not replace",
+        )
+        fix = f"write {empty or 'a value'}, or take the line out"
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is None, since {cause}",
+        expected_type=kind,
+        label=label,
+        fix=in_words(place, edits, fix),
+        edits=edits,
+    )

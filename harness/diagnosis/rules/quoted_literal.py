@@ -1,0 +1,34 @@
+"""Quotes in YAML or JSON make a str of what was meant as a number, a bool, a list or a dict."""
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.edits import in_words, replacing
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import apparent_value, article, written_as
+
+NAME = "quoted-literal"
+
+
+def explain(clue: Clue) -> Finding | None:
+    place = clue.root.place
+    if (
+        place is None
+        or not place.syntax.startswith("yaml")
+        or clue.value.kind != "str"
+        or clue.root.production
+    ):
+        return None
+    apparent = apparent_value(clue.value.text)
+    if apparent is None or not clue.would_fit(apparent[0]) or clue.root.setter:
+        return None
+    kind, meant = apparent
+    edits = replacing(place, written_as(meant, place)) if place.syntax == "yaml-quoted" else ()
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is a str that only looks like {article(kind)}",
+        expected_type=kind,
+        label="the quotes make this a str"
+        if place.syntax == "yaml-quoted"
+        else "YAML reads this as a str",
+        fix=in_words(place, edits, f"write it as {article(kind)}"),
+        edits=edits,
+    )

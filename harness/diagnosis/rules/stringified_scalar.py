@@ -1,0 +1,35 @@
+"""To 2.18, without `jinja2_native`, a template gives text whatever its expression's type."""
+
+from harness.diagnosis.clue import Clue, where_used
+from harness.diagnosis.edits import filtering_use, in_words
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import article
+from harness.trace.lineage import is_one_expression
+
+NAME = "stringified-scalar"
+
+_CONVERTERS = {"int": "int", "float": "float", "bool": "bool"}
+
+
+def explain(clue: Clue) -> Finding | None:
+    made = clue.production
+    gave = made.render.expression if made and is_one_expression(made.render) else None
+    if (
+        gave is None
+        or gave.members is not None
+        or clue.value.kind != "str"
+        or not clue.would_fit(gave.kind)
+    ):
+        return None
+    converter = _CONVERTERS.get(gave.kind)
+    place = where_used(clue.use)
+    edits = filtering_use(place, clue.use, converter) if converter and clue.use.reader else ()
+    advice = f"convert it with `| {converter}` where it is used, or turn" if converter else "turn"
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is a str, since templating turned its {gave.kind} into text",
+        expected_type=gave.kind,
+        label=f"gives {article(gave.kind)}, which is stored as text",
+        fix=in_words(place, edits, f"{advice} on `jinja2_native`"),
+        edits=edits,
+    )

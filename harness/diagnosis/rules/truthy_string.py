@@ -1,0 +1,36 @@
+"""The str `false` is true. INI gives it for every spelling but `False`, and YAML for a quoted one."""
+
+from harness.diagnosis.clue import Clue, where_used
+from harness.diagnosis.edits import filtering_use, in_words, replacing
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import apparent_value, written_as
+
+NAME = "truthy-string"
+
+
+def explain(clue: Clue) -> Finding | None:
+    if clue.expected != "bool" or clue.value.kind != "str":
+        return None
+    if apparent_value(clue.value.text) != ("bool", False):
+        return None
+    place = clue.root.place
+    is_literal = (
+        place is not None
+        and place.syntax.startswith(("ini", "yaml-quoted"))
+        and not clue.root.production
+    )
+    if place and is_literal:
+        edits = replacing(place, written_as(False, place))
+        label = (
+            "INI knows only True and False, so this is a str"
+            if place.syntax.startswith("ini")
+            else "the quotes make this a str"
+        )
+        fix = in_words(place, edits, "write it as a bool")
+    else:
+        used = where_used(clue.use)
+        edits, label = filtering_use(used, clue.use, "bool"), "gives a str"
+        fix = in_words(used, edits, "pass it through `| bool` where it is used")
+    return clue.finding(
+        NAME, f"{clue.subject} is the str {clue.value.preview()}", label=label, fix=fix, edits=edits
+    )

@@ -1,0 +1,81 @@
+"""Views, ranges, generators and sets look like lists, but cannot be indexed or stored like them."""
+
+import re
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import Clue, located, related
+from harness.diagnosis.edits import filtering_output, in_words, replacing
+from harness.diagnosis.errors_read import missing_member
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import article
+from harness.diagnosis.messages import complaints
+from harness.diagnosis.steps import step, steps_to
+from harness.trace.lineage import is_one_expression, uses_in
+from harness.trace.values import Value
+
+NAME = "unlisted-collection"
+
+KINDS = frozenset(
+    {"dict_keys", "dict_values", "dict_items", "KeysView", "ValuesView", "ItemsView", "range"}
+    | {"generator", "map", "filter", "zip", "chain", "product", "set", "frozenset"}
+)
+_VIEW_CALL = re.compile(r"[\w.]+(?:\[[^\]]*\])*\.(?:keys|values|items)\(\)(?=\s*[\[.+])")
+
+
+def explain(clue: Clue) -> Finding | None:
+    """A variable or argument whose template ends in such a collection."""
+    made = clue.production
+    gave = made.render.expression if made and is_one_expression(made.render) else clue.value
+    if gave is None or gave.kind not in KINDS or clue.value.kind == "list":
+        return None
+    place = clue.root.place
+    edits = filtering_output(place, "list")
+    became = ", which Ansible turned into text" if clue.value.kind == "str" else ""
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is {article(gave.kind)}{became}",
+        expected_type="list",
+        label=f"gives {article(gave.kind)}, not a list",
+        fix=in_words(place, edits, "end the expression with `| list`"),
+        edits=edits,
+    )
+
+
+def find(failure: Failure) -> Iterator[Finding]:
+    """One that never leaves its expression, as in `d.keys()[0]`."""
+    if not failure.broken:
+        return
+    render, missing = failure.broken[-1], missing_member(failure)
+    owner = missing[1].missing_from if missing else None
+    named = [Value(c.actual) for c in complaints(failure.message) if c.actual in KINDS]
+    value = owner or next(iter(named), None)
+    uses = list(uses_in(failure.trace, failure.task, render))
+    in_variable = any(use.value and use.value.kind in KINDS for use in uses)
+    is_result = render.expression and render.expression.kind in KINDS
+    if value is None or value.kind not in KINDS or in_variable or is_result:
+        return
+    sources = failure.trace.sources
+    place = sources.of_text(render.origin) or sources.of_line(failure.task.origin)
+    listed = _VIEW_CALL.sub(r"(\g<0> | list)", place.text) if place and place.text else None
+    edits = replacing(place, listed if place and listed != place.text else None)
+    use = uses[0] if uses else None
+    yield Finding(
+        rule=NAME,
+        severity="error",
+        message=f"the expression makes {article(value.kind)} and then uses it as a list",
+        fix=in_words(place, edits, f"pass the {value.kind} through `| list` first"),
+        host=failure.task.host,
+        task=failure.task.name,
+        variable=use.root.label if use else None,
+        expected_type="list",
+        actual_type=value.kind,
+        label=f"{article(value.kind)} is no list",
+        edits=edits,
+        related=related(use.root.place, "this is sound") if use else (),
+        steps=(
+            *(steps_to(use) if use else ()),
+            step("expression", render.text[:40], value, "not a list"),
+        ),
+        **located(place),
+    )

@@ -1,0 +1,44 @@
+"""A value that still holds `{{ }}` when it is used: unsafe, untrusted, or given up on."""
+
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.finding import Finding
+
+NAME = "unrendered-template"
+
+
+def explain(clue: Clue) -> Finding | None:
+    if not clue.value.is_template or clue.expected == "str":
+        return None
+    root, made = clue.root, clue.root.production
+    if made and any(read.value.kind == "undefined" for read in made.render.reads):
+        why, fix = (
+            "`hostvars` gives a template back when it refers to something undefined",
+            "define what it refers to, for that host",
+        )
+    elif root.place and (root.place.text or "").startswith("!unsafe"):
+        why, fix = (
+            "it is marked `!unsafe`",
+            "take `!unsafe` off, if the text is a template that you trust",
+        )
+    elif (
+        root.stored
+        and root.stored.is_template
+        and not root.setter
+        and made is None
+        and clue.use.reader is None
+    ):
+        why, fix = (
+            "a plugin gets `task_vars` as they are stored",
+            "pass the value through `self._templar.template()`",
+        )
+    else:
+        why, fix = (
+            "Ansible does not render text that came from a lookup, a module or a script",
+            "load the value with `include_vars`, or render it with the `template` lookup",
+        )
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is a template that was never rendered, since {why}",
+        label="stays text",
+        fix=fix,
+    )

@@ -1,0 +1,67 @@
+"""From 2.19 text that a plugin makes itself is not trusted, and comes back from templating as is."""
+
+import re
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import located, related
+from harness.diagnosis.edits import replacing
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.steps import step, steps_to
+from harness.trace.events import Render, TaskRun
+from harness.trace.lineage import uses_in
+from harness.trace.model import Trace
+from harness.trace.values import Value
+
+NAME = "untrusted-template"
+
+
+def find(trace: Trace) -> Iterator[Finding]:
+    for task in trace.tasks:
+        for render in task.renders:
+            if render.untrusted and render.reads and not _is_data(task, render):
+                yield _finding(trace, task, render)
+
+
+def _is_data(task: TaskRun, render: Render) -> bool:
+    """Text from a module's result or marked `!unsafe` is meant to stay as it is."""
+    values = (task.raw_args, *(variable.value for variable in task.variables))
+    given = (attempt.plugin_args for attempt in task.attempts if attempt.plugin_args)
+    return any(leaf.text == render.text for value in (*values, *given) for leaf in value.leaves())
+
+
+def _finding(trace: Trace, task: TaskRun, render: Render) -> Finding:
+    use = next(uses_in(trace, task, render))
+    place = trace.sources.of_line(render.origin)
+    lone = rf"""(["'])\{{\{{\s*{use.name}\s*\}}\}}\1"""
+    direct = f'task_vars["{use.name}"]'
+    can_rewrite = (
+        place
+        and place.text
+        and re.search(lone, place.text)
+        and "task_vars" in trace.sources.file(place.file).text
+    )
+    trust = "mark the text with `ansible.template.trust_as_template` (from 2.19)"
+    # Whatever a later task makes of the unrendered text, it starts here.
+    is_fatal = any(failed.host == task.host for failed in trace.failures)
+    return Finding(
+        rule=NAME,
+        severity="error" if is_fatal else "warning",
+        message=f"the plugin asked for `{render.text[:60]}` to be rendered, and got the text back, "
+        f"because Ansible {trace.ansible} renders only text that came from a playbook or inventory",
+        fix=f"template {direct} instead, or {trust}" if can_rewrite else trust,
+        host=task.host,
+        task=task.name,
+        variable=use.name,
+        expected_type=use.value.kind if use.value else None,
+        actual_type="str",
+        label="not trusted, so not rendered",
+        edits=replacing(place, re.sub(lone, direct, place.text))
+        if can_rewrite and place and place.text
+        else (),
+        related=related(use.place, "the value that was meant"),
+        steps=(
+            *steps_to(use),
+            step("plugin", render.text[:40], Value("str"), "returned unrendered"),
+        ),
+        **located(place),
+    )

@@ -1,0 +1,43 @@
+"""The trace shows which value had the wrong type, and nothing changed it: it was given that way."""
+
+from harness.diagnosis.clue import Clue, where_used
+from harness.diagnosis.edits import filtering_use, in_a_list, in_words
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.suspects import evidence_against
+
+NAME = "wrong-type"
+
+_CONVERTERS = {
+    "int": "int",
+    "float": "float",
+    "bool": "bool",
+    "list": "from_yaml",
+    "dict": "from_yaml",
+}
+
+
+def describe(clue: Clue) -> Finding:
+    value, expected = clue.value, clue.expected
+    apparent = apparent_value(value.text) if value.kind == "str" else None
+    place = where_used(clue.use)
+    if apparent and clue.would_fit(apparent[0]) and apparent[0] in _CONVERTERS:
+        edits = filtering_use(place, clue.use, _CONVERTERS[apparent[0]])
+    elif expected == "list" and not clue.root.production and not clue.root.setter:
+        place = clue.root.place
+        edits = in_a_list(place, value)
+    else:
+        edits = (
+            filtering_use(place, clue.use, "string")
+            if expected == "str" and value.members is None
+            else ()
+        )
+    odd = next(evidence_against(clue.use), None) if clue.use.value else None
+    wanted = article(expected) if expected else "a type that the task can use"
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is {article(value.kind)}" + (f" ({odd.text})" if odd else ""),
+        label=article(value.kind),
+        fix=in_words(place, edits, f"make it {wanted}, here or where it is used"),
+        edits=edits,
+    )
