@@ -1,7 +1,57 @@
+"""Turns a case's recording and facts into what the probe answers module calls with."""
+
+import functools
+import os
+from pathlib import Path
 from typing import Any
 
-from harness.runner.case import Case
+import msgspec
+
+from harness.errors import InputError
+from harness.runner.case import Case, StrPath
 
 
 def replay_settings(case: Case) -> dict[str, Any] | None:
-    return None
+    """Raises InputError for a file that cannot be used."""
+    if case.replay is None and case.facts is None:
+        return None
+    from harness.runner.recording import playbook_folder
+
+    settings: dict[str, Any] = {"hosts": None, "facts": {}}
+    if case.replay is not None:
+        if case.modules == "run":
+            raise InputError("--replay stands in for real modules, so leave out --modules run.")
+        recorded_in, settings["hosts"] = _entries_by_host(*_located(case, case.replay))
+        settings["folders"] = (recorded_in, str(playbook_folder(case)))
+    if case.facts is not None:
+        settings["facts"] = _facts_by_host(*_located(case, case.facts))
+    return settings
+
+
+def _located(case: Case, given: StrPath) -> tuple[Path, str, object]:
+    """The last part changes with the content, so that a matrix reads each file once."""
+    path = case.cwd / os.path.expanduser(given)
+    try:
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+    except OSError as error:
+        raise InputError(f"{given}: the folder cannot be read: {error.strerror}.") from None
+    stamps = [(file, file.stat()) for file in files if file.is_file()]
+    return path, os.fspath(given), tuple((file, s.st_mtime_ns, s.st_size) for file, s in stamps)
+
+
+@functools.lru_cache(maxsize=4)
+def _entries_by_host(path: Path, name: str, _stamp: object) -> tuple[str, dict[str, list[Any]]]:
+    from harness.runner.recording import load
+
+    recording = load(path, name)
+    by_host: dict[str, list[Any]] = {}
+    for number, entry in enumerate(recording.tasks):
+        by_host.setdefault(entry.host, []).append(msgspec.to_builtins(entry) | {"number": number})
+    return recording.folder, by_host
+
+
+@functools.lru_cache(maxsize=4)
+def _facts_by_host(path: Path, name: str, _stamp: object) -> dict[str, dict[str, Any]]:
+    from harness.runner.saved_facts import load_facts
+
+    return load_facts(path, name)

@@ -1,6 +1,6 @@
 """Hooks that stand between action plugins and the hosts, unless modules are to run for real."""
 
-from . import calls, isolation
+from . import calls, isolation, keep_going
 
 __all__ = ["calls", "install"]
 
@@ -8,3 +8,4 @@ __all__ = ["calls", "install"]
 def install() -> None:
     isolation.install()
     calls.install()
+    keep_going.install()

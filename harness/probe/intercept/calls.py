@@ -7,11 +7,12 @@ import os
 import sys
 from typing import Any, Callable
 
+from ansible.errors import AnsibleActionFail
 from ansible.plugins import action as action_package
 from ansible.plugins.action import ActionBase
 
 from ..patching import around
-from . import argument_spec, isolation, stubs
+from . import argument_spec, isolation, replay, stubs
 
 # These plugins act from the controller, or wait, with no module to intercept.
 _WHOLE_ACTIONS = frozenset(
@@ -23,7 +24,7 @@ _ANSIBLE = os.path.dirname(os.path.dirname(os.path.dirname(_ACTION_BASE_FILE))) 
 
 
 class Call:
-    """One call, with its result and where that came from: `real`, `supplied` or `stub`."""
+    """One call, with its result and where that came from; see `ModuleCall.source`."""
 
     def __init__(self, action: Any, module: str, args: Any, task_vars: Any = None) -> None:
         self.action = action
@@ -36,29 +37,37 @@ class Call:
 
 
 listeners: list[Callable[[Call], None]] = []
+_in_whole_action = False
 
 
 def install() -> None:
     around(ActionBase, "_execute_module")(_execute_module)
     around(ActionBase, "_low_level_execute_command")(_execute_command)
+    around(ActionBase, "_remote_file_exists")(_file_exists)
 
     @around(ActionBase, "__init__")
     def _(original: Any, action: Any, *args: Any, **kwargs: Any) -> None:
         original(action, *args, **kwargs)
+        name = _intercepted_name(type(action))
+        if name:
+            action.run = functools.partial(_run_whole_action, action, name, action.run)
         if isolation.is_on():
             # A stub gives the same answer however long `until` waits.
             action._task.delay = 0
-            name = _intercepted_name(type(action))
-            if name:
-                action.run = functools.partial(_run_whole_action, action, name)
-            elif getattr(type(action._connection), "force_persistence", False):
+            if not name and getattr(type(action._connection), "force_persistence", False):
                 _answer(Call(action, "persistent_connection", {}), None)
+        if replay.is_on():
+            action.run = functools.partial(_run_replayed, action, action.run)
 
 
 def _answer(call: Call, run: Callable[[], Any] | None, *, is_module: bool = False) -> Any:
+    if _in_whole_action and run:
+        return run()
     supplied = stubs.supplied(call)
     if supplied is not None:
         call.source, call.result = supplied
+    elif run and replay.is_on():
+        call.source, call.result = stubs.replayed(call)
     elif run is None or isolation.is_on():
         call.source, call.result = "stub", stubs.made_up(call)
     else:
@@ -90,6 +99,9 @@ def _execute_module(
     if call.source != "real":
         # There is no job to poll.
         action._task.async_val = 0
+        # From 2.19 this plugin expects a failed result to hold one of Ansible's own error objects.
+        if result.get("failed") and stubs.short_name(action._task.action) == "gather_facts":
+            raise AnsibleActionFail(result.get("msg", "Gathering facts failed."))
     return result
 
 
@@ -103,8 +115,35 @@ def _execute_command(original: Any, action: Any, cmd: Any, *args: Any, **kwargs:
     return stubs.silent_command() if isolation.is_on() else run()
 
 
-def _run_whole_action(action: Any, name: str, tmp: Any = None, task_vars: Any = None) -> Any:
-    return _answer(Call(action, name, action._task.args, task_vars), None)
+def _file_exists(original: Any, action: Any, path: str) -> bool:
+    """`creates` and `removes` ask with a shell command. It counts as a call of `stat`."""
+    result = _answer(
+        Call(action, "stat", {"path": path}), lambda: {"stat": {"exists": original(action, path)}}
+    )
+    if result.get("failed"):
+        raise AnsibleActionFail(result.get("msg", f"Could not look for {path}."))
+    return bool(result["stat"].get("exists"))
+
+
+def _run_whole_action(
+    action: Any, name: str, original: Any, tmp: Any = None, task_vars: Any = None
+) -> Any:
+    """One call, also when it really runs, so that a recording has what a replay will ask for."""
+
+    def run() -> Any:
+        global _in_whole_action
+        _in_whole_action = True
+        try:
+            return original(tmp, task_vars)
+        finally:
+            _in_whole_action = False
+
+    return _answer(Call(action, name, action._task.args, task_vars), run)
+
+
+def _run_replayed(action: Any, run: Any, *args: Any, **kwargs: Any) -> Any:
+    replay.begin(action._task)
+    return run(*args, **kwargs)
 
 
 def _intercepted_name(plugin: type) -> str | None:

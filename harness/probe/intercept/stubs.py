@@ -1,13 +1,15 @@
-"""Results for modules that do not run: the user's own if one matches, or else a made-up one."""
+"""Results for modules that do not run: the user's own, a recorded one, or a made-up one."""
 
 from __future__ import annotations
 
 import copy
 from typing import TYPE_CHECKING, Any
 
+from ansible import constants
+
 from .. import record, settings
 from ..patching import optional_module
-from . import plausible
+from . import plausible, replay
 
 if TYPE_CHECKING:
     from .calls import Call
@@ -21,11 +23,22 @@ def short_name(module: str) -> str:
 
 
 def supplied(call: Call) -> tuple[str, dict[str, Any]] | None:
-    """The source and result of the last of the user's stubs that matches the call."""
+    """The source and result of the last of the user's stubs that matches, or the user's facts."""
     for stub in reversed(settings.stubs):
         if _matches(stub, call):
             return "supplied", _as_module_result({**_defaults(call), **stub["result"]})
+    facts = _supplied_facts(call) if short_name(call.module) == "setup" else None
+    if facts is not None:
+        return "supplied", _as_module_result({"changed": False, "ansible_facts": facts})
     return None
+
+
+def replayed(call: Call) -> tuple[str, dict[str, Any]]:
+    try:
+        return "replay", _as_module_result(replay.result_of(call))
+    except replay.Missing as why:
+        message = f"The recording has no result for this call of {short_name(call.module)}: {why}."
+        return "missing", _as_module_result({"failed": True, "changed": False, "msg": message})
 
 
 def made_up(call: Call) -> dict[str, Any]:
@@ -34,6 +47,13 @@ def made_up(call: Call) -> dict[str, Any]:
 
 def silent_command() -> dict[str, Any]:
     return _as_module_result(plausible.COMMAND)
+
+
+def _supplied_facts(call: Call) -> Any:
+    by_host = settings.replay["facts"] if settings.replay else {}
+    host = call.action._task.delegate_to or (record.current.host if record.current else "")
+    names = (host, f"{constants.CACHE_PLUGIN_PREFIX}{host}", "*")
+    return next((by_host[name] for name in names if name in by_host), None)
 
 
 def _matches(stub: dict[str, Any], call: Call) -> bool:

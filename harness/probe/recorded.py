@@ -1,0 +1,94 @@
+"""How a call is held against a recorded one. The harness uses this file too, when it records."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from typing import Any
+
+# In recorded arguments, each of these stands for any text.
+SECRET = "<secret>"
+VARIES = "<varies>"
+
+_ANYTHING = re.compile(f"{SECRET}|{VARIES}")
+# Releases differ in which of these names they use for one thing.
+_SAME_MODULE = {"shell": "command", "systemd_service": "systemd", "gather_facts": "setup"}
+_SPELLINGS = {"true": "True", "yes": "True", "false": "False", "no": "False", "None": ""}
+
+
+def module_key(name: str) -> str:
+    short = name.rpartition(".")[2]
+    return _SAME_MODULE.get(short, short)
+
+
+def target_of(args: dict[str, Any]) -> str | None:
+    """The remote file that a call is about."""
+    target = args.get("dest") or args.get("path")
+    name = args.get("_original_basename")
+    if not isinstance(target, str):
+        return None
+    return target + name if isinstance(name, str) and target.endswith("/") else target
+
+
+def plain(shape: Any) -> Any:
+    """Dicts, lists and text, from the form of `shapes`. None for what could not be looked at."""
+    if isinstance(shape, str):
+        return shape
+    kind, _, content = shape
+    if not isinstance(content, list):
+        return content
+    if kind == "dict":
+        return {str(plain(key)): plain(member) for key, member in content}
+    return [plain(member) for member in content]
+
+
+def differing_argument(recorded: dict[str, Any] | None, given: dict[str, Any]) -> str | None:
+    """The first argument that a module would not take for the recorded one."""
+    if recorded is None:
+        return None
+    for name in {**recorded, **given}:
+        is_ansibles_own = name.startswith("_") and name != "_raw_params"
+        if not is_ansibles_own and not _agrees(recorded.get(name), given.get(name, "")):
+            return name
+    return None
+
+
+def _agrees(recorded: Any, given: Any) -> bool:
+    """Types are left out of it: a module converts them, and they are what releases differ in."""
+    if given is None or recorded in (SECRET, VARIES):
+        return True
+    if isinstance(recorded, (dict, list)) != isinstance(given, (dict, list)):
+        recorded, given = _parsed(recorded), _parsed(given)
+    if isinstance(recorded, dict) and isinstance(given, dict):
+        given = {str(key): member for key, member in given.items()}
+        return len(recorded) == len(given) and all(
+            SECRET in str(key) or (str(key) in given and _agrees(member, given[str(key)]))
+            for key, member in recorded.items()
+        )
+    if isinstance(recorded, list) and isinstance(given, list):
+        return len(recorded) == len(given) and all(map(_agrees, recorded, given))
+    return _fits(*(_SPELLINGS.get(str(value), str(value)) for value in (recorded, given)))
+
+
+def _fits(recorded: str, given: str) -> bool:
+    first, *others = _ANYTHING.split(recorded)
+    if not others:
+        return recorded == given
+    *middle, last = others
+    position = len(first)
+    for part in middle:
+        position = given.find(part, position)
+        if position < 0:
+            return False
+        position += len(part)
+    return given.startswith(first) and given[position:].endswith(last)
+
+
+def _parsed(value: Any) -> Any:
+    for parse in (json.loads, ast.literal_eval) if isinstance(value, str) else ():
+        try:
+            return parse(value)
+        except (ValueError, SyntaxError, TypeError):
+            continue
+    return value
