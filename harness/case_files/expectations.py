@@ -1,9 +1,9 @@
 """Lists the ways in which a result is not what its case file expects."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from harness.api import lookup
@@ -49,7 +49,10 @@ def unmet(entries: Sequence[Entry], file: str, cell_result: CellResult) -> list[
     if lines:
         return lines
     for entry in entries:
-        lines += [f"{entry.at}: {line}" for line in _differences(entry.expected, result, trace)]
+        found = [*_differences(entry.expected, result, trace)]
+        if entry.expected.findings is not None:
+            found += _findings(entry.expected.findings, result.findings, cell_result.cell.case.cwd)
+        lines += [f"{entry.at}: {line}" for line in found]
     lists_findings = any(entry.expected.findings is not None for entry in entries)
     if result.outcome == "pass" and not result.passed and not lists_findings:
         lines.append(f"{file}: there is an error-level finding, and none is expected")
@@ -59,8 +62,6 @@ def unmet(entries: Sequence[Entry], file: str, cell_result: CellResult) -> list[
 def _differences(expected: Expected, result: Result, trace: Trace) -> Iterator[str]:
     if expected.error is not None and " ".join(expected.error.split()) not in result.error:
         yield f"the error does not contain {expected.error!r}"
-    if expected.findings is not None:
-        yield from _findings(expected.findings, result.findings)
     if not (expected.facts or expected.result or expected.types or expected.arg_types):
         return
     hosts = [host for host in result.host_facts if expected.host in (None, host)]
@@ -132,7 +133,7 @@ def _type(subject: str, values: Sequence[Value | None], kind: str, absence: str)
         yield f"{subject} has the type {wrong[0].type_name}, not {kind}"
 
 
-def _findings(wanted: list[ExpectedFinding], found: list[Finding]) -> Iterator[str]:
+def _findings(wanted: list[ExpectedFinding], found: list[Finding], folder: Path) -> Iterator[str]:
     if not wanted and found:
         yield f"no finding is expected, but there is {found[0].rule}: {found[0].message}"
     if len(found) < len(wanted):
@@ -144,7 +145,18 @@ def _findings(wanted: list[ExpectedFinding], found: list[Finding]) -> Iterator[s
                 yield f"finding {number} has the {key} {got}, not {want}"
         if expected.host not in (None, finding.host, *finding.other_hosts):
             yield f"finding {number} is on {finding.host}, not {expected.host}"
-        places = [os.path.normpath(place) for place in listed(expected.at)]
-        at = location(finding.file, finding.line)
-        if places and not {at, finding.file} & {*places}:
-            yield f"finding {number} is at {at or 'no file'}, not {' or '.join(places)}"
+        places = listed(expected.at)
+        if places and not any(_is_at(finding, place, folder) for place in places):
+            at = location(finding.file, finding.line) or "no file"
+            yield f"finding {number} is at {at}, not {' or '.join(places)}"
+
+
+def _is_at(finding: Finding, place: str, folder: Path) -> bool:
+    file, _, line = place.rpartition(":")
+    if not line.isdecimal():
+        file, line = place, str(finding.line)
+    return (
+        finding.file is not None
+        and (folder / finding.file).resolve() == (folder / file).resolve()
+        and line == str(finding.line)
+    )

@@ -1,0 +1,3 @@
+file: library/list_headers.py
+old: '{"required"'
+new: '{"type": "dict", "required"'

@@ -1,0 +1,3 @@
+ansible_args:
+- -e
+- '{"limits": {"procs": 64}}'

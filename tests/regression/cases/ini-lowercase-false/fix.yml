@@ -1,0 +1,3 @@
+file: hosts.ini
+old: =false
+new: =False

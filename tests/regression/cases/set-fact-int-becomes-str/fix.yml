@@ -1,0 +1,3 @@
+file: play.yml
+old: 'when: disk_gb >'
+new: 'when: disk_gb | int >'

@@ -1,0 +1,3 @@
+file: hosts.yml
+old: (worker_count) }}
+new: (worker_count) | list }}
