@@ -100,15 +100,23 @@ def _shelve(loader: Any, name: str) -> None:
 def forgetting_plugins() -> Iterator[list[str]]:
     """Undo the import of plugins, which it then lists, but not of the libraries that they use."""
     before = set(sys.modules)
+    # Importing the callback `json` replaces the global of that name in its package.
+    globals_before = {
+        name: dict(vars(sys.modules[name])) for name in filter(_holds_plugins, before)
+    }
     forgotten: list[str] = []
     try:
         yield forgotten
     finally:
         for name in sys.modules.keys() - before:
             package, _, leaf = name.rpartition(".")
-            if package.rpartition(".")[0] == "ansible.plugins" or package.endswith(
-                "docs_fragments"
-            ):
+            if _holds_plugins(package):
                 forgotten.append(name)
                 del sys.modules[name]
                 vars(sys.modules[package]).pop(leaf, None)
+                if leaf in globals_before.get(package, ()):
+                    setattr(sys.modules[package], leaf, globals_before[package][leaf])
+
+
+def _holds_plugins(package: str) -> bool:
+    return package.rpartition(".")[0] == "ansible.plugins" or package.endswith("docs_fragments")
