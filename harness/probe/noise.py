@@ -13,10 +13,11 @@ _STANDARD_OUTPUTS = (1, 2)
 
 @contextlib.contextmanager
 def captured() -> Iterator[bytearray]:
-    """What was printed, once the block has ended. If it raises, the text is printed after all."""
+    """Keep the block's output from being seen. It is in the result once the block has ended."""
     printed = bytearray()
     originals = [os.dup(number) for number in _STANDARD_OUTPUTS]
-    with tempfile.TemporaryFile(buffering=0, dir=os.environ.get("ANSIBLE_LOCAL_TEMP")) as file:
+    # Not the default folder: `tempfile` would remember it.
+    with tempfile.TemporaryFile(buffering=0, dir=os.environ["ANSIBLE_LOCAL_TEMP"]) as file:
         _point_outputs_at([file.fileno()] * 2)
         try:
             yield printed
@@ -26,8 +27,6 @@ def captured() -> Iterator[bytearray]:
                 os.close(original)
             file.seek(0)
             printed += file.read()
-            if sys.exc_info()[0]:
-                repeat(printed)
 
 
 def repeat(printed: bytes | bytearray) -> None:

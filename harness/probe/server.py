@@ -6,56 +6,76 @@ Ansible does. Standard input is a pipe that the harness never writes to: its end
 
 from __future__ import annotations
 
-import gc
+import functools
 import os
 import select
 import shutil
 import signal
 import socket
 import sys
+import time
+from typing import Callable, NoReturn
 
 from . import channel, noise, processes, session
 
 _LIFELINE = 0
 
 
-def serve(control_fd: int, script: str, *, warm: bool) -> None:
+def serve(control_fd: int, script: str, *, warm: bool) -> NoReturn:
+    start_again = functools.partial(_start, control_fd, script, os.getcwd(), dict(os.environ))
     control = socket.socket(fileno=control_fd)
     control.set_inheritable(False)
     home = os.environ.pop("ANSIBLE_HARNESS_SERVER_HOME")
     try:
-        printed = _warm_up() if warm else b""
+        printed, has_changed = _warm_up() if warm else (b"", lambda: False)
         while True:
-            request, files = channel.receive(control)
-            pid = os.fork()
-            if pid == 0:
-                session.run(script, request, files, control, printed)
-            for file in files:
-                os.close(file)
-            try:
-                status = _wait(pid)
-            finally:
-                processes.end_all(request["scratch"])
-            channel.send(control, {"exit": status})
+            _answer(control, script, printed)
+            # The next request stays in the socket, for a new server to read if it must.
+            if control.recv(1, socket.MSG_PEEK) and has_changed():
+                start_again()
     except (EOFError, ConnectionError):
+        pass
+    finally:
         shutil.rmtree(home, ignore_errors=True)
-        sys.stderr.flush()
-        os._exit(0)
+    os._exit(0)
 
 
-def _warm_up() -> bytes:
-    """Load Ansible, and return what that printed."""
-    from . import preload
+def _warm_up() -> tuple[bytes, Callable[[], bool]]:
+    """Load Ansible. Returns what that printed, and a test for changes to what it read."""
+    from . import freshness, preload
 
-    # Nearly all that is made here is kept, so collecting would only cost time.
-    gc.disable()
-    with noise.captured() as printed:
-        session.load_ansible()
-    with noise.captured():
-        preload.preload()
-    gc.freeze()
-    gc.enable()
-    return bytes(printed)
+    began = time.time()
+    try:
+        with noise.captured() as printed, session.keeping_all_objects():
+            session.load_ansible()
+            preload.preload()
+    except BaseException:
+        noise.repeat(printed)
+        raise
+    return bytes(printed), freshness.watch(began)
+
+
+def _answer(control: socket.socket, script: str, printed: bytes) -> None:
+    request, files = channel.receive(control)
+    pid = os.fork()
+    if pid == 0:
+        session.run(script, request, files, control, printed)
+    for file in files:
+        os.close(file)
+    try:
+        status = _wait(pid)
+    finally:
+        processes.end_all(request["scratch"])
+    channel.send(control, {"exit": status})
+
+
+def _start(control_fd: int, script: str, cwd: str, environment: dict[str, str]) -> NoReturn:
+    """Become a new warm server."""
+    launcher = os.path.join(os.path.dirname(__file__), "launch.py")
+    os.set_inheritable(control_fd, True)
+    os.chdir(cwd)
+    command = [sys.executable, launcher, str(control_fd), script, "warm"]
+    os.execve(sys.executable, command, environment)
 
 
 def _wait(pid: int) -> int:

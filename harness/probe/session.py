@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import functools
+import gc
 import getpass
 import importlib
 import importlib.machinery
@@ -13,6 +15,7 @@ import socket
 import sys
 import tempfile
 import traceback
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from . import channel, noise, processes, settings, stream
@@ -34,6 +37,17 @@ def load_ansible() -> None:
     intercept.install()
     observe.install()
     debugger.install()
+
+
+@contextlib.contextmanager
+def keeping_all_objects() -> Iterator[None]:
+    """For imports. Collecting would find little, and in a fork it copies every page it reads."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def run(
@@ -82,7 +96,8 @@ def _run_script(script: str, arguments: list[str]) -> int:
     sys.argv = [script, *arguments]
     try:
         try:
-            load_ansible()
+            with keeping_all_objects():
+                load_ansible()
         except Exception as error:
             # Without its hooks Ansible would run modules for real, so it does not run at all.
             traceback.print_exc()

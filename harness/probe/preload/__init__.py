@@ -7,32 +7,23 @@ so a user's plugin wins or loses exactly as it does cold.
 from __future__ import annotations
 
 import contextlib
-import importlib
 
-from . import options, plugins, routing
+from . import folders, libraries, options, plugins, routing
 
-# What a run imports only once it needs it. No release has them all.
-_LATE_IMPORTS = (
-    "ansible._internal._json._profiles._inventory_legacy",
-    "ansible.modules",
-    "ansible.playbook.handler_task_include",
-    "ansible.playbook.included_file",
-    "ansible.playbook.role_include",
-    "multiprocessing.popen_fork",
-    "multiprocessing.queues",
-    "multiprocessing.synchronize",
-    "pkgutil",
+STEPS = (
+    libraries.import_late_modules,
+    routing.preload,
+    folders.preload,
+    plugins.preload,
+    options.preload,
+    libraries.exercise_jinja,
+    libraries.resolve_result_fields,
+    libraries.fill_type_caches,
 )
 
 
 def preload() -> None:
-    for step in (_import_late_modules, routing.preload, plugins.preload, options.preload):
+    for step in STEPS:
         # Each step hooks Ansible last, so on a release that it no longer fits runs are only slower.
         with contextlib.suppress(Exception):
             step()
-
-
-def _import_late_modules() -> None:
-    for name in _LATE_IMPORTS:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(name)

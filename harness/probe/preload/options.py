@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .. import noise
 from ..patching import around
 from . import plugins
 
@@ -41,11 +42,19 @@ def preload() -> None:
 
     parameters = list(inspect.signature(loaders.PluginLoader._load_config_defs).parameters)[1:]
     registered, fragments = config._plugins, loaders.fragment_loader
+    # Here it can fail harmlessly, unlike in the hook.
+    _has_other_folders(fragments)
     parsed = {}
     for path, plugin in plugins.shelf.items():
-        given = {"name": os.path.basename(path)[:-3], "module": plugin.module, "path": path}
+        given = {"name": os.path.basename(path)[:-3], "module": plugin.modules[0], "path": path}
         with contextlib.suppress(Exception):
-            parsed[path] = _parse(plugin.loader, [given[name] for name in parameters])
+            with noise.captured() as printed:
+                found = _parse(plugin.loader, [given[name] for name in parameters])
+            if not printed:
+                parsed[path] = found
+
+    if not parsed:
+        return
 
     @around(loaders.PluginLoader, "_load_config_defs")
     def _(original: Any, loader: Any, *args: Any, **kwargs: Any) -> Any:
@@ -69,7 +78,7 @@ def preload() -> None:
 
 
 def _has_other_folders(fragments: Any) -> bool:
-    return bool(fragments._extra_dirs) or any(map(os.path.exists, fragments.config))
+    return bool(fragments._extra_dirs) or any(map(os.path.exists, fragments.config or ()))
 
 
 def _parse(loader: Any, arguments: list[Any]) -> _Parsed:
@@ -78,9 +87,11 @@ def _parse(loader: Any, arguments: list[Any]) -> _Parsed:
 
     fragments = _BuiltinFragments(loaders.fragment_loader.package)
     defined: dict[str, dict[str, Any]] = {}
-    with _replaced(loaders, "fragment_loader", fragments), _replaced(config, "_plugins", defined):
-        with plugins.forgetting_plugins():
-            loader._load_config_defs(*arguments)
+    with contextlib.ExitStack() as undo:
+        undo.enter_context(_replaced(loaders, "fragment_loader", fragments))
+        undo.enter_context(_replaced(config, "_plugins", defined))
+        undo.enter_context(plugins.forgetting_plugins())
+        loader._load_config_defs(*arguments)
     definitions = [(kind, options) for kind, named in defined.items() for options in named.values()]
     return _Parsed(definitions, fragments.was_asked)
 

@@ -1,7 +1,7 @@
 """Imports builtin plugins ahead of time, and keeps them on a shelf until the loader asks for them.
 
-The loader takes whatever `sys.modules` has under a plugin's name, so a builtin left there would beat
-a user's plugin of that name. A shelved one is handed over only for its own path.
+The loader takes whatever `sys.modules` has under a plugin's name, so a builtin left there would
+beat a user's plugin of that name. A shelved one is handed over only for its own path.
 """
 
 from __future__ import annotations
@@ -9,10 +9,12 @@ from __future__ import annotations
 import contextlib
 import importlib
 import importlib.machinery
+import importlib.util
 import os
 import sys
+import warnings
 from collections.abc import Iterator
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from .. import noise
@@ -37,7 +39,9 @@ _WANTED = {
 
 class Shelved(NamedTuple):
     loader: Any
-    module: ModuleType
+    code: CodeType
+    # The plugin under each name that the loader is known to give it.
+    modules: list[ModuleType]
     # What importing it printed.
     printed: bytes
     # One that imports another plugin must see the run's choice of that plugin, so it runs again.
@@ -45,6 +49,7 @@ class Shelved(NamedTuple):
 
 
 shelf: dict[str, Shelved] = {}
+forgotten_files: set[str] = set()
 
 
 def preload() -> None:
@@ -52,48 +57,73 @@ def preload() -> None:
 
     for kind, names in _WANTED.items():
         loader = getattr(loaders, f"{kind}_loader", None)
-        for name in _builtin_names(loader, names) if loader else ():
+        for path in _builtin_paths(loader, names) if loader else ():
+            # Such as one that needs a missing library. The run will meet the same error.
             with contextlib.suppress(Exception):
-                _shelve(loader, name)
-    code = {
-        path: each.module.__loader__.get_code(each.module.__name__)
-        for path, each in shelf.items()
-        if not each.stands_alone or each.loader.subdir in ("filter_plugins", "test_plugins")
-    }
-    unclaimed = dict(shelf)
+                shelf[path] = _import(loader, path)
+    unasked = set(shelf)
 
     @around(importlib.machinery.SourceFileLoader, "get_code")
     def _(original: Any, source: Any, name: str) -> Any:
-        return code.get(source.path) or original(source, name)
+        return shelf[source.path].code if source.path in shelf else original(source, name)
 
     @around(loaders.PluginLoader, "_load_module_source")
     def _(original: Any, loader: Any, *args: Any, **kwargs: Any) -> Any:
         asked = (*args, *kwargs.values())
-        if len(asked) == 2 and asked[1] in unclaimed:
-            _hand_over(unclaimed.pop(asked[1]), asked[0])
+        if len(asked) == 2 and asked[1] in shelf:
+            name, path = asked
+            if path in unasked:
+                unasked.remove(path)
+                noise.repeat(shelf[path].printed)
+            _hand_over(shelf[path], name)
         return original(loader, *args, **kwargs)
 
 
 def _hand_over(plugin: Shelved, asked_as: str) -> None:
-    name = plugin.module.__name__
-    if name in sys.modules:
-        return
-    noise.repeat(plugin.printed)
-    # Filters, and plugins asked for by their collection's name, get a module of another name.
-    if plugin.stands_alone and name in (asked_as, f"{plugin.loader.package}.{asked_as}"):
-        sys.modules[name] = plugin.module
+    for module in plugin.modules if plugin.stands_alone else ():
+        if module.__name__ in (asked_as, f"{plugin.loader.package}.{asked_as}"):
+            sys.modules.setdefault(module.__name__, module)
 
 
-def _builtin_names(loader: Any, names: str) -> list[str]:
+def _builtin_paths(loader: Any, names: str) -> list[str]:
     folder = importlib.import_module(loader.package).__path__[0]
-    found = sorted(name[:-3] for name in os.listdir(folder) if name.endswith(".py"))
-    return [name for name in found if name != "__init__" and names == "*" or name in names.split()]
+    found = {name[:-3] for name in os.listdir(folder) if name.endswith(".py")} - {"__init__"}
+    wanted = found if names == "*" else found.intersection(names.split())
+    return [os.path.join(folder, f"{name}.py") for name in sorted(wanted)]
 
 
-def _shelve(loader: Any, name: str) -> None:
-    with noise.captured() as printed, forgetting_plugins() as imported:
-        module = importlib.import_module(f"{loader.package}.{name}")
-    shelf[str(module.__file__)] = Shelved(loader, module, bytes(printed), len(imported) <= 1)
+def _module_names(loader: Any, path: str) -> list[str]:
+    """A wrong guess costs only time: the loader then runs the plugin's code under its own name."""
+    release = tuple(map(int, sys.modules["ansible.release"].__version__.split(".")[:2]))
+    name, kind = os.path.basename(path)[:-3], loader.package.rpartition(".")[2]
+    if release < (2, 9):
+        return [name, path[:-3]] if _WANTED[kind] == "*" else [name]
+    if kind in ("filter", "test"):
+        return [f"{abs(hash(path))}_{name}" if release < (2, 19) else f"{name}_{abs(hash(path))}"]
+    return [name]
+
+
+def _import(loader: Any, path: str) -> Shelved:
+    names = [f"{loader.package}.{name}" for name in _module_names(loader, path)]
+    code = importlib.machinery.SourceFileLoader(names[0], path).get_code(names[0])
+    assert code is not None
+    with noise.captured() as printed, forgetting_plugins() as others, warnings.catch_warnings():
+        # The loader ignores these too.
+        warnings.simplefilter("ignore", RuntimeWarning)
+        # Ansible itself imports a few plugins.
+        modules = [sys.modules.get(name) or _execute(code, name, path) for name in names]
+    return Shelved(loader, code, modules, bytes(printed), stands_alone=not others)
+
+
+def _execute(code: CodeType, name: str, path: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        exec(code, vars(module))
+    finally:
+        del sys.modules[name]
+    return module
 
 
 @contextlib.contextmanager
@@ -101,9 +131,8 @@ def forgetting_plugins() -> Iterator[list[str]]:
     """Undo the import of plugins, which it then lists, but not of the libraries that they use."""
     before = set(sys.modules)
     # Importing the callback `json` replaces the global of that name in its package.
-    globals_before = {
-        name: dict(vars(sys.modules[name])) for name in filter(_holds_plugins, before)
-    }
+    packages = [f"ansible.plugins.{kind}" for kind in _WANTED]
+    globals_before = {name: dict(vars(sys.modules[name])) for name in before.intersection(packages)}
     forgotten: list[str] = []
     try:
         yield forgotten
@@ -112,7 +141,7 @@ def forgetting_plugins() -> Iterator[list[str]]:
             package, _, leaf = name.rpartition(".")
             if _holds_plugins(package):
                 forgotten.append(name)
-                del sys.modules[name]
+                forgotten_files.add(str(sys.modules.pop(name).__file__))
                 vars(sys.modules[package]).pop(leaf, None)
                 if leaf in globals_before.get(package, ()):
                     setattr(sys.modules[package], leaf, globals_before[package][leaf])
