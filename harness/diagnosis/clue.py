@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.diagnosis.finding import Finding, Related
-from harness.diagnosis.literals import article
 from harness.diagnosis.steps import steps_to
 from harness.trace.lineage import Production, Use, uses_in
 from harness.trace.sources import Place
@@ -67,13 +66,9 @@ class Clue:
             "steps": steps_to(use),
             **located(place),
         }
-        used = (
-            related(used_at, f"used here as {article(self.expected or 'value')}")
-            if is_elsewhere
-            else ()
-        )
+        used = related(used_at, "used here") if is_elsewhere else ()
         fields["related"] = (*fields.get("related", ()), *used)
-        return Finding(rule=rule, message=f"{cause}, but {self.symptom}", **{**defaults, **fields})
+        return Finding(rule=rule, message=f"{cause}; {self.symptom}", **{**defaults, **fields})
 
 
 def variable_name(use: Use) -> str:

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 
 from harness.diagnosis import messages
 from harness.diagnosis.clue import Clue
+from harness.diagnosis.expressions import usages
 from harness.diagnosis.failure import Failure
 from harness.diagnosis.literals import article, bare_text, misreading
 from harness.trace.events import Read, Render
 from harness.trace.lineage import Use, uses_in
 from harness.trace.values import Value, dotted
+
+Candidate = tuple[Use, str | None]
 
 _MOST_MEMBERS = 300
 
@@ -108,11 +111,25 @@ def _complaint_clues(failure: Failure) -> Iterator[Clue]:
         for complaint in complaints
         if use.value and _fits(use.value, complaint)
     ]
-    found = _narrowed(failure, found)
-    direct = {id(use.root.value): use for use, _ in found if use in whole}
-    is_single = len(direct) == 1 if direct else len({id(use.value) for use, _ in found}) == 1
+    found, is_tied = _narrowed(failure, [pair for pair in found if not _is_ansibles_own(pair[0])])
+    direct = {(use.root.label, use.root.host) for use, _ in found if use in whole}
+    is_single = len(direct or {use.root.label for use, _ in found}) == 1
     for use, expected in found:
-        yield Clue(use, expected, symptom, is_single and (use in whole or not direct))
+        # Both sides of an operator are named, and one of them may be no variable at all.
+        is_involved = is_tied and (len(complaints) == 1 or not use.reader or _is_operand(use))
+        yield Clue(
+            use, expected, symptom, is_involved and is_single and (use in whole or not direct)
+        )
+
+
+def _is_ansibles_own(use: Use) -> bool:
+    return use.root.layer is not None and use.root.layer.source == "magic"
+
+
+def _is_operand(use: Use) -> bool:
+    assert use.reader is not None
+    ways = {usage.how for usage in usages(use.reader) if usage.subject.matches(use)}
+    return not ways or bool(ways - {"converted", "iterated", "test", "truth", "equals"})
 
 
 def _fits(value: Value, complaint: messages.Complaint) -> bool:
@@ -122,32 +139,35 @@ def _fits(value: Value, complaint: messages.Complaint) -> bool:
     return value.kind not in (complaint.expected, "undefined", *alike)
 
 
-def _narrowed(
-    failure: Failure, found: list[tuple[Use, str | None]]
-) -> list[tuple[Use, str | None]]:
-    """Keep the values that the error names, or that the crashing line had in its hands."""
+def _narrowed(failure: Failure, found: list[Candidate]) -> tuple[list[Candidate], bool]:
+    """The values that the error can be tied to, or all of them and False if there are none."""
     if failure.index is None and not failure.broken:
-        return [pair for pair in found if pair[0].is_loop and not pair[0].path] or found
-    named = [
-        (use, expected)
-        for use, expected in found
-        if use.is_argument
-        and re.search(
-            rf"(?:argument|option|parameter) ['`\"]?{re.escape(str((use.name, *use.path)[-1]))}\b",
-            failure.message,
-        )
-    ]
+        return [pair for pair in found if pair[0].is_loop and not pair[0].path] or found, True
+    named = re.findall(r"(?:argument|option|parameter) ['`\"]?(\w+)", failure.message)
+    if kept := [
+        pair for pair in found if pair[0].is_argument and pair[0].label.rpartition(".")[2] in named
+    ]:
+        return kept, True
     crash = failure.crash
-    if named or crash is None:
-        return named or found
+    if crash is None:
+        # A template's error is about what it read. A module's may be about anything.
+        return found, bool(failure.broken)
     line = failure.trace.sources.file(crash.origin.file).line(crash.origin.line or 0)
     on_line = [value for name, value in crash.locals.items() if re.search(rf"\b{name}\b", line)]
+    words = set(re.findall(r"\w+", line))
     for held in (on_line, crash.locals.values()):
-        if kept := [
-            pair for pair in found if any(pair[0].value and pair[0].value.same_as(v) for v in held)
-        ]:
-            return kept
-    return found
+        inside = [
+            member for value in held for _, member in itertools.islice(value.walk(), _MOST_MEMBERS)
+        ]
+        kept = [
+            (use, expected)
+            for use, expected in found
+            if use.value
+            and (use.name in words or any(use.value.same_as(value) for value in inside))
+        ]
+        if kept:
+            return kept, held is on_line or not crash.in_users_code
+    return found, bool(failure.broken) and not crash.in_users_code
 
 
 def _lossy_literal_clues(failure: Failure) -> Iterator[Clue]:

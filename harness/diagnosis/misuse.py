@@ -79,7 +79,7 @@ def _mistakes(
         # To 2.11 a condition that is one bare name is evaluated again, and comes out false.
         is_bare = render.purpose == "condition" and render.text.strip() == use.label
         if not (is_bare and render.result and render.result.text == "False"):
-            yield use, "bool", "it is taken as true, as any text but the empty one is", True
+            yield use, "bool", "it counts as true, like any text that is not empty", True
     elif usage.how == "iterated" and apparent and apparent[0] in ("list", "dict"):
         yield use, apparent[0], "the template goes through it one character at a time", True
     elif usage.how == "test" and (kind := _KINDS_TESTED.get(str(usage.other))):

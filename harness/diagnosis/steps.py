@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.diagnosis.finding import Step
-from harness.diagnosis.literals import misreading
+from harness.diagnosis.literals import article, misreading
 from harness.paths import file_name
 from harness.trace.events import Layer
 from harness.trace.lineage import Production, Use, is_one_expression
@@ -29,7 +29,7 @@ def steps_of(use: Use) -> Iterator[Step]:
     if use.layer and (written := use.layer.value.at(*use.path)):
         misread = misreading(use.place, written)
         note = misread.reading if misread and (misread.is_lossy or "date" in written.kind) else ""
-        yield step("source", _described(use, use.layer), written, note)
+        yield step("facts" if use.setter else "source", _described(use, use.layer), written, note)
     for layer in use.shadowed:
         if lost := layer.value.at(*use.path):
             differs = (
@@ -60,8 +60,8 @@ def production_steps(use: Use, made: Production) -> Iterator[Step]:
         expression and expression.kind in (*NUMBERS, "NoneType") and result.kind == expression.kind
     )
     through_text = expression is None or (use.trace.templating == "text" and not is_spared)
-    before = _TEXT if through_text else expression or _TEXT
-    yield step("rendered", use.label, before)
+    if through_text:
+        yield step("rendered", use.label, _TEXT)
     yield step("evaluated", use.label, result, _change(made, expression or _TEXT, result))
 
 
@@ -69,16 +69,25 @@ def _change(made: Production, expression: Value, result: Value) -> str:
     if made.render.evaluator_broken:
         return "this release can evaluate no text on this Python, so it kept the text"
     if made.render.refused:
-        return f"{made.render.refused[0].kind} is no literal here, so Ansible kept the text"
+        return f"{_refused(made.render.refused[0].kind)} is no literal, so Ansible kept the text"
     return "" if expression.kind == result.kind else f"{expression.kind} became {result.kind}"
+
+
+def _refused(kind: str) -> str:
+    return {"float": "inf or nan", "bytes": "a bytes value"}.get(kind) or article(kind)
 
 
 def _described(use: Use, layer: Layer) -> str:
     is_winner = layer is use.layer
     place = use.place if is_winner else use.trace.sources.of_variable(layer, use.name, use.path)
-    source = f"{layer.source} {layer.entity}" if layer.entity else layer.source
+    source = (
+        f"{layer.source.removeprefix('inventory ')} {layer.entity}"
+        if layer.entity
+        else layer.source
+    )
     if is_winner and use.setter and use.name in use.setter[0].register:
         source = "register"
     if place is None:
         return source
-    return f"{source}, {file_name(place.file)}" + (f":{place.line}" if place.line else "")
+    where = file_name(place.file) + (f":{place.line}" if place.line else "")
+    return where if where.startswith(source) else f"{where} ({source})"

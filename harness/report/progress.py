@@ -22,7 +22,7 @@ class Progress(Protocol):
 
 
 @contextmanager
-def show_progress(what: str, total: int) -> Iterator[Progress]:
+def show_progress(what: str, total: int | None) -> Iterator[Progress]:
     """Counts `total` of `what`, such as "cells", and leaves a terminal clean afterwards."""
     if not sys.stderr.isatty():
         yield _Lines(what, total)
@@ -33,7 +33,7 @@ def show_progress(what: str, total: int) -> Iterator[Progress]:
 
 
 class _Lines:
-    def __init__(self, what: str, total: int) -> None:
+    def __init__(self, what: str, total: int | None) -> None:
         self._what = what
         self._total = total
         self._done = 0
@@ -49,11 +49,12 @@ class _Lines:
             self._done += 1
             if time.monotonic() - self._last_count >= _COUNT_INTERVAL_SECONDS:
                 self._last_count = time.monotonic()
-                self.say(f"{self._what} done {self._done}/{self._total}")
+                of_total = "" if self._total is None else f"/{self._total}"
+                self.say(f"{self._what} done {self._done}{of_total}")
 
 
 class _Live:
-    def __init__(self, what: str, total: int) -> None:
+    def __init__(self, what: str, total: int | None) -> None:
         # Imported here because scripts, which have no terminal, should not pay for rich.
         from rich import progress
         from rich.console import Console

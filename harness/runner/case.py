@@ -31,7 +31,8 @@ class Case:
     inventory: Sequence[StrPath] = ()
     # More arguments for `ansible-playbook`, such as ("-e", "name=value").
     ansible_args: Sequence[str] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
+    # Added to this process's environment. None takes a variable out.
+    env: Mapping[str, str | None] = field(default_factory=dict)
     cwd: Path = field(default_factory=Path.cwd)
     # Folders that hold `action_plugins/`, `library/` and the like, searched as a playbook's is.
     plugin_folders: Sequence[StrPath] = ()

@@ -63,9 +63,10 @@ def check(case: Case) -> None:
 
 
 def configuration(case: Case, environment: Environment) -> Configuration:
-    variables = {**os.environ, **case.env, "ANSIBLE_RETRY_FILES_ENABLED": "0"}
-    for name in _PER_RUN:
-        variables.pop(name, None)
+    merged = {**os.environ, **case.env, "ANSIBLE_RETRY_FILES_ENABLED": "0"}
+    variables = {
+        name: value for name, value in merged.items() if value is not None and name not in _PER_RUN
+    }
     if case.modules != "run":
         variables.update(_NO_SIDE_EFFECTS)
     if case.jinja2_native is not None:

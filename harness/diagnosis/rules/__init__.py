@@ -9,6 +9,7 @@ from harness.diagnosis.clue import Clue
 from harness.diagnosis.failure import Failure
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.rules import (
+    argument_spec,
     controller_python,
     evaluated_text,
     exact_type_check,
@@ -38,6 +39,7 @@ FOR_RUNS: tuple[Callable[[Trace], Iterable[Finding]], ...] = (
     controller_python.find,
     stringified_container.find,
     untrusted_template.find,
+    argument_spec.find,
     evaluated_text.find,
     no_hosts.find,
 )

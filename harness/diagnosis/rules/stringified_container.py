@@ -32,6 +32,7 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
         else f"`{culprit.label if culprit else dotted(*part.path)}`"
     )
     value = culprit.value if culprit else None
+    kind = "an infinite or invalid float" if part.kind == "float" else article(part.kind)
     label, fix, edits = f"this gives {article(part.kind)}", f"turn {what} into a str or a list", ()
     if culprit and culprit.production and not part.is_key:
         converter = "string" if part.kind in ("date", "datetime", "bytes", "float") else "list"
@@ -45,7 +46,7 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
         )
     return kept.finding(
         NAME,
-        f"{kept.arrival}, because {what} is {article(part.kind)}",
+        f"{kept.arrival}, because {what} is {kind}",
         variable=culprit.label if culprit else dotted(*part.path),
         label=label,
         fix=in_words(place, edits, fix),

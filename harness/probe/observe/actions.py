@@ -9,7 +9,7 @@ from ansible.plugins.action import ActionBase
 
 from .. import intercept, record
 from ..intercept.calls import Call
-from ..patching import after, harmless
+from ..patching import after, around, harmless
 from ..shapes import snapshot
 from .errors import crash_of, plugin_frame
 
@@ -20,6 +20,14 @@ def install() -> None:
         if record.current is not None:
             # On the instance, so that a subclass's `super().run()` is not seen as a second entry.
             action.run = functools.partial(_run, action, action.run)
+
+    # What Ansible renders to start a module, such as the interpreter's path, is not the plugin's.
+    @around(ActionBase, "_execute_module")
+    def _(original: Any, *args: Any, **kwargs: Any) -> Any:
+        if record.current is None:
+            return original(*args, **kwargs)
+        with record.current.rendering_for("keyword"):
+            return original(*args, **kwargs)
 
     intercept.calls.listeners.append(_note_call)
 

@@ -1,0 +1,77 @@
+"""`trace`: the type of values at each step of each task."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import click
+
+from harness.cli.options import AnsibleCommand, Options, ansible_option, case_options, format_option
+from harness.diagnosis.journeys import Journey, all_journeys, changed_journeys, journeys_of
+from harness.errors import ExitStatus, InputError
+from harness.report import json_report
+from harness.report.journeys import trace_document, trace_report
+from harness.report.progress import show_progress
+from harness.runner.result import Cell, CellResult, exit_status
+
+
+@click.command(cls=AnsibleCommand)
+@click.argument("playbook", required=False, type=click.Path())
+@click.option(
+    "--var",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="Follow this variable, argument or path, such as tls.certs.0. Repeatable.",
+)
+@click.option("--all", "everything", is_flag=True, help="Show every variable, argument and result.")
+@click.option(
+    "--host",
+    "hosts",
+    metavar="HOST",
+    multiple=True,
+    help="Show only this host. Unlike --limit, it leaves the run as it is.",
+)
+@ansible_option
+@case_options
+@format_option()
+def trace(
+    playbook: str | None,
+    names: Sequence[str],
+    everything: bool,
+    hosts: Sequence[str],
+    specs: Sequence[str],
+    options: Options,
+    output_format: str,
+) -> ExitStatus:
+    """Show the types of values from their source lines to the modules and facts that they reach.
+
+    Without --var or --all, it shows the values whose type changed on the way.
+    """
+    if names and everything:
+        raise InputError("Give either --var or --all.")
+    targets = options.targets(specs or "current")
+    cases = [
+        dataclasses.replace(case, all_variables=everything or bool(names))
+        for case in options.cases(playbook)
+    ]
+    cells = [Cell(case, target) for case in cases for target in targets]
+    with options.runner() as runner, show_progress("cells", len(cells)) as progress:
+        results = runner.run(cells, progress)
+
+    def chosen(result: CellResult) -> list[Journey]:
+        if names:
+            found = [journey for name in names for journey in journeys_of(result.trace, name)]
+        else:
+            found = list((all_journeys if everything else changed_journeys)(result.trace))
+        return [journey for journey in found if not hosts or journey.task.host in hosts]
+
+    traced = {result: chosen(result) for result in results}
+    if output_format == "json":
+        click.echo(json_report.dumps(trace_document(traced)))
+    else:
+        nothing = f"No task had {', '.join(names)}." if names else "No value changed its type."
+        click.echo(trace_report(traced, nothing))
+    status = exit_status(results)
+    if names and status == ExitStatus.PASSED and not any(traced.values()):
+        raise InputError(f"--var {names[0]}: no task had a variable or argument of that name.")
+    return status
