@@ -1,7 +1,61 @@
+"""Lets Ansible load a collection from its checkout, which is neither installed nor changed."""
+
+import contextlib
+import stat
+from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
 from harness.runner.case import Case
+from harness.trace import yaml_nodes
+
+
+@dataclass(frozen=True)
+class Collection:
+    folder: Path
+    namespace: str
+    name: str
+
+    @property
+    def layout(self) -> tuple[str, str, str]:
+        """The folders below a collection path in which Ansible looks for it."""
+        return "ansible_collections", self.namespace, self.name
+
+
+def collection_at(folder: Path) -> Collection | None:
+    """None unless `galaxy.yml` names a collection: a playbook may have that file name too."""
+    with contextlib.suppress(OSError, UnicodeError, yaml.YAMLError):
+        root = yaml_nodes.compose((folder / "galaxy.yml").read_text("utf-8-sig"))
+        entries = [root and yaml_nodes.child(root, key) for key in ("namespace", "name")]
+        names = [str(entry[1].value) for entry in entries if entry]
+        if len(names) == 2 and all(name.isidentifier() for name in names):
+            return Collection(folder, *names)
+    return None
+
+
+def collection_around(path: Path) -> Collection | None:
+    path = path.resolve()
+    for folder in (path, *path.parents):
+        found = collection_at(folder)
+        # Anyone can leave a `galaxy.yml` in a shared folder such as /tmp.
+        if found and not folder.stat().st_mode & stat.S_ISVTX:
+            return found
+    return None
 
 
 def collection_paths(case: Case, scratch: Path) -> list[str]:
-    return []
+    """Folders to search before the user's own, for the checkouts that the case lies in."""
+    places = [*([Path(case.playbook).parent] if case.playbook else []), *case.plugin_folders, "."]
+    links = scratch / "collections"
+    paths = []
+    for found in filter(None, (collection_around(case.cwd / place) for place in places)):
+        link = links.joinpath(*found.layout)
+        if found.folder.parts[-3:] == found.layout:
+            # Through a link, Ansible would not see that a playbook here belongs to the collection.
+            paths.append(found.folder.parents[2])
+        elif not link.exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(found.folder)
+            paths.append(links)
+    return list(dict.fromkeys(map(str, paths)))

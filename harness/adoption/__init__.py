@@ -1,0 +1,1 @@
+"""Sets a role, a collection or a playbook folder up to use the harness."""

@@ -1,0 +1,57 @@
+"""The files that `init` writes: rendering them, and creating them without replacing anything."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+
+@dataclass(frozen=True)
+class NewFile:
+    # From the project's folder.
+    path: str
+    text: str
+    remark: str = ""
+    # What the author must do before this file works.
+    todo: str = ""
+
+    def create(self, folder: Path) -> bool:
+        """False if something is there already."""
+        file = folder / self.path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with file.open("x", encoding="utf-8") as stream:
+                stream.write(self.text)
+        except FileExistsError:
+            return False
+        return True
+
+
+class _WithoutAliases(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        """yamllint wants a list indented below its key."""
+        super().increase_indent(flow, indentless=False)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.j2").render(values)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("harness.adoption"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["yaml"] = lambda value: yaml.dump(
+        value, Dumper=_WithoutAliases, sort_keys=False, allow_unicode=True
+    ).rstrip()
+    return templates

@@ -1,0 +1,54 @@
+"""`init`: a first case, a tox matrix and a workflow for a role, a collection or playbooks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from harness.adoption.scaffold import plan
+from harness.errors import ExitStatus
+from harness.report.progress import show_progress
+from harness.report.text import printable, table
+
+
+@click.command()
+@click.argument(
+    "folder",
+    metavar="[DIR]",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@click.option(
+    "--ansible",
+    "specs",
+    metavar="SPECS",
+    multiple=True,
+    help="The releases to test. [default: those that the project says it supports]",
+)
+@click.option(
+    "--harness-from",
+    metavar="URL|PATH",
+    help="Where tox installs the harness from. [default: where this installation came from]",
+)
+@click.option("--no-run", is_flag=True, help="Do not run the plugins to find arguments that pass.")
+def init(folder: Path, specs: Sequence[str], harness_from: str | None, no_run: bool) -> ExitStatus:
+    """Write a case for each action plugin in DIR, a tox matrix and a GitHub workflow.
+
+    Nothing is overwritten. Each plugin is run with made-up arguments, and with modules stubbed.
+    """
+    with show_progress("projects", 1) as progress:
+        scaffold = plan(folder, list(specs), harness_from, progress, run=not no_run)
+    written = [file for file in scaffold.files if file.create(scaffold.project.folder)]
+    rows = [
+        ["wrote", printable(file.path), file.remark]
+        if file in written
+        else ["kept", printable(file.path), "it exists already"]
+        for file in scaffold.files
+    ]
+    click.echo(f"In the {scaffold.project.kind} {printable(str(scaffold.project.folder))}:")
+    click.echo("\n".join(table(rows, indent="  ")))
+    for file in written:
+        if file.todo:
+            click.echo(printable(f"\nTo do in {file.path}:\n  {file.todo}", lines=True))
+    click.echo(f"\nRun the cases with: {scaffold.tox_command}")
+    return ExitStatus.PASSED

@@ -1,0 +1,31 @@
+"""`matrix`: the releases to test, as JSON for a CI service."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from harness.adoption.project import project_at
+from harness.adoption.releases import ci_matrix, supported_specs
+from harness.errors import ExitStatus
+
+
+@click.command()
+@click.argument(
+    "folder",
+    metavar="[DIR]",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@click.option(
+    "--ansible",
+    "specs",
+    metavar="SPECS",
+    multiple=True,
+    help="Releases, such as 2.16..latest. [default: those that the project in DIR supports]",
+)
+def matrix(folder: Path, specs: Sequence[str]) -> ExitStatus:
+    """Print exact releases on one line of JSON, ready for a GitHub `strategy.matrix`."""
+    click.echo(json.dumps(ci_matrix(list(specs) or supported_specs(project_at(folder)))))
+    return ExitStatus.PASSED
