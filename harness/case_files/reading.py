@@ -101,7 +101,10 @@ class Document:
         choice = next((choice for choice in choices if self._fits(node, choice)), None)
         if choice is None:
             names = dict.fromkeys(name for choice in choices for name in _names(choice))
-            self._refuse(node, f"{what} must be {' or '.join(names)}.")
+            # `a: b` and `{{ a }}` are mappings to YAML.
+            misread = "text" in names and isinstance(node, yaml.MappingNode)
+            hint = " Put it in quotes." if misread else ""
+            self._refuse(node, f"{what} must be {' or '.join(names)}.{hint}")
         if isinstance(choice, types.Metadata):
             return self._titled(node, choice, what)
         return self._convert(node, choice, what)
