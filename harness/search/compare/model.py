@@ -83,7 +83,8 @@ class Comparison:
         status = exit_status(sides)
         if status in (ExitStatus.BAD_INPUT, ExitStatus.BROKEN):
             return status
-        return ExitStatus.FAILED if self.changes else ExitStatus.PASSED
+        is_clean = not self.changes and all(side.outcome == "pass" for side in sides)
+        return ExitStatus.PASSED if is_clean else ExitStatus.FAILED
 
 
 def side_labels(before: CellResult, after: CellResult) -> tuple[str, str]:

@@ -1,0 +1,143 @@
+"""A comparison as text and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from harness.report.findings import excerpt_lines
+from harness.report.json_report import cell_json, finding_json
+from harness.report.summary import failed_tasks
+from harness.report.text import counted, location, printable, some_of, table
+from harness.runner.result import CellResult
+from harness.search.compare.model import Change, Comparison, NotReached
+
+_MOST_RELATED = 6
+_COLOURS = {"fails": "red", "error": "red", "passes": "green"}
+
+
+def compare_document(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "before": cell_json(comparison.before),
+        "after": cell_json(comparison.after),
+        "compared": comparison.compared,
+        "changes": [_change_json(change) for change in comparison.changes],
+        "not_reached": [
+            {
+                "reason": gap.reason,
+                "hosts": list(gap.hosts),
+                "tasks": list(gap.tasks),
+                "file": gap.file,
+                "line": gap.line,
+            }
+            for gap in comparison.not_reached
+        ],
+    }
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    return {
+        "kind": change.kind,
+        "silent": change.is_silent,
+        "host": change.host,
+        "other_hosts": list(change.other_hosts),
+        "task": change.task,
+        "item": change.item,
+        "variable": change.variable,
+        "from_type": change.from_type,
+        "to_type": change.to_type,
+        "from_value": change.from_value,
+        "to_value": change.to_value,
+        "file": change.file,
+        "line": change.line,
+        "message": change.message,
+        "fix": change.fix,
+        "related": [
+            {"file": other.file, "line": other.line, "note": other.note} for other in change.related
+        ],
+        "finding": change.finding and finding_json(change.finding),
+    }
+
+
+def compare_report(comparison: Comparison) -> str:
+    labels = tuple(map(printable, comparison.labels))
+    sides = (comparison.before, comparison.after)
+    blocks = [
+        table([[label, _ending(side)] for label, side in zip(labels, sides, strict=True)]),
+        *(_change_lines(change, labels) for change in comparison.changes),
+        *map(_gap_lines, comparison.not_reached),
+        list(_summary(comparison)),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _ending(result: CellResult) -> str:
+    if result.outcome == "pass":
+        return click.style("pass", fg="green")
+    if result.outcome == "inconclusive":
+        return click.style("inconclusive", fg="yellow")
+    word = click.style(result.outcome.upper(), fg="red")
+    failed = next(iter(failed_tasks(result)), None)
+    if failed is None:
+        return word
+    return f"{word} at task `{printable(failed.task)}` {location(failed.file, failed.line)}"
+
+
+def _change_lines(change: Change, labels: tuple[str, ...]) -> list[str]:
+    colour = _COLOURS.get(change.kind, "yellow")
+    heading = f"{'silent' if change.is_silent else 'outcome'}[{change.kind}]"
+    lines = [f"{click.style(heading, fg=colour, bold=True)}: {printable(change.message)}"]
+    if change.file:
+        variable = f"  {printable(change.variable)}" if change.variable else ""
+        lines.append(f"  --> {location(change.file, change.line)}{variable}")
+    finding = change.finding
+    lines += excerpt_lines(change.line, change.excerpt, finding.label if finding else "", colour)
+    for other in change.related[:_MOST_RELATED]:
+        lines.append(f"  ::: {location(other.file, other.line)}  {printable(other.note)}")
+    if len(change.related) > _MOST_RELATED:
+        lines.append(f"  ::: and {len(change.related) - _MOST_RELATED} more")
+    if change.from_value or change.to_value:
+        values = ((change.from_type, change.from_value), (change.to_type, change.to_value))
+        rows = [
+            [label, printable(kind or "absent"), printable(value or "")]
+            for label, (kind, value) in zip(labels, values, strict=True)
+        ]
+        lines += ["", *table(rows, indent="  ")]
+    lines.append("")
+    if finding:
+        doubt = " (suspected)" if finding.confidence == "suspected" else ""
+        lines.append(f"  why: {printable(finding.message)} [{finding.rule}]{doubt}")
+    lines.append(f"  {click.style('fix:', fg='green', bold=True)} {printable(change.fix)}")
+    if change.hosts:
+        item = f", item {printable(change.item)}" if change.item else ""
+        task = f", task `{printable(change.task)}`" if change.task else ""
+        lines.append(f"  on: {some_of(change.hosts)}{task}{item}")
+    return lines
+
+
+def _gap_lines(gap: NotReached) -> list[str]:
+    lines = [f"{click.style('not reached', bold=True)}: {printable(gap.reason)}"]
+    if gap.file:
+        lines.append(f"  --> {location(gap.file, gap.line)}")
+    if gap.tasks:
+        lines.append(
+            f"  {counted(len(gap.tasks), 'task')}: {some_of([f'`{t}`' for t in gap.tasks])}"
+        )
+    if gap.hosts:
+        lines.append(f"  on: {some_of(gap.hosts)}")
+    return lines
+
+
+def _summary(comparison: Comparison) -> Iterator[str]:
+    changes, runs = comparison.changes, counted(comparison.compared, "task run")
+    if changes:
+        silent = sum(change.is_silent for change in changes)
+        yield f"{counted(len(changes), 'change')} in {runs} compared, {silent} of them silent."
+    else:
+        yield f"No changes in {runs} compared."
+    calls = (call for task in comparison.after.trace.tasks for call in task.calls)
+    if made_up := sum(call.source == "stub" for call in calls):
+        yield (
+            f"{counted(made_up, 'module result')} made up, so branches on real results may be "
+            "unseen. --replay and --facts supply real ones."
+        )

@@ -1,0 +1,228 @@
+"""Goes through the paired tasks in order, and sorts each into same, changed or not comparable."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from harness.diagnosis.failure import failures_of
+from harness.diagnosis.stubs import stub_behind
+from harness.search.compare import outcomes
+from harness.search.compare.alignment import Pair, Side, attempt_pairs, task_pairs
+from harness.search.compare.causes import differing
+from harness.search.compare.gaps import Gap, Gaps
+from harness.search.compare.model import Change, ChangeKind
+from harness.search.compare.values import Execution, value_changes
+from harness.search.compare.wording import Wording
+from harness.trace import lineage, volatility
+from harness.trace.events import TaskRun
+
+_DECIDING = ("condition", "loop")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A change on one host, with the failed task that a finding could explain."""
+
+    change: Change
+    task_key: Hashable
+    failed: tuple[Side, TaskRun] | None = None
+
+
+class Walk:
+    def __init__(self, before: Side, after: Side) -> None:
+        self.words = Wording(before, after)
+        self.sightings: list[Sighting] = []
+        self.gaps = Gaps()
+        self.compared = 0
+        # For each host: why the tasks that come next may be on one side only...
+        self._parting: dict[str, Gap | None] = {}
+        # ...and why any later ones may be, such as handlers.
+        self._parted: dict[str, Gap] = {}
+        for pair in task_pairs(before, after):
+            if pair.before and pair.after:
+                self._on_both_sides(pair, pair.before, pair.after)
+            else:
+                self._on_one_side(pair)
+
+    def _on_both_sides(self, pair: Pair, before: TaskRun, after: TaskRun) -> None:
+        inherited = self.gaps.behind(pair)
+        self._parting[after.host] = None
+        if before.failed or after.failed:
+            self._on_failure(pair, before, after, inherited)
+            return
+        changes = self._silent_changes(before, after)
+        has_parted = any(change.kind in ("runs", "skipped", "items") for change in changes)
+        gap = inherited or (self._luck(pair) if has_parted else None)
+        if changes and gap:
+            self.gaps.leave_out(pair, gap)
+            self._part(pair, gap)
+            return
+        self.compared += 1
+        for change in changes:
+            self._note(pair, change)
+        if after.status != "skipped":
+            self.gaps.spoil(pair, inherited)
+        if changes and after.short_action.startswith("include"):
+            self._part(pair, self._gap(after, "they lie behind task `{}`, which has changed"))
+        elif before.status != after.status and any(c.source == "real" for c in after.calls):
+            reason = "the first run changed the host, so task `{}` found it in another state"
+            self._parted.setdefault(after.host, self._gap(after, reason))
+
+    def _on_failure(self, pair: Pair, before: TaskRun, after: TaskRun, gap: Gap | None) -> None:
+        words = self.words
+        sides = [(s, t) for s, t in ((words.before, before), (words.after, after)) if t.failed]
+        side, task = sides[-1]
+        needs = [stub_behind(each.trace, failed) for each, failed in sides]
+        is_missing = any(call.source == "missing" for each in pair.tasks for call in each.calls)
+        if not gap and is_missing:
+            # Another argument is the likeliest reason for a call not to be in the recording.
+            for change in self._silent_changes(before, after):
+                self._note(pair, change)
+        if not gap and (is_missing or (len(sides) == 2 and any(needs))):
+            need = next(filter(None, needs), "a call is missing from the recording")
+            gap = Gap(words.scrub(need), *self._place(task))
+        if not gap and len(sides) == 1 and failures_of(side.trace, task)[0].is_deliberate:
+            gap = self._luck(pair)
+        if gap:
+            self.gaps.leave_out(pair, gap)
+        elif len(sides) == 2 and outcomes.fail_alike(words, before, after):
+            self.compared += 1
+            for change in self._silent_changes(before, after):
+                self._note(pair, change)
+            if task.ignore_errors:
+                return
+            gap = self._gap(task, "they rest on task `{}`, which fails on both sides")
+        else:
+            self.compared += 1
+            self._note(pair, outcomes.outcome_change(words, before, after), (side, task))
+            gap = self._gap(task, "they rest on task `{}`, which fails on {}", side.label)
+        self.gaps.spoil(pair, gap)
+        self._part(pair, gap)
+
+    def _on_one_side(self, pair: Pair) -> None:
+        task, words = pair.task, self.words
+        side, other = (words.after, words.before) if pair.after else (words.before, words.after)
+        if task.status == "skipped":
+            return
+        gap = self._parting.get(task.host) or self._parted.get(task.host) or self.gaps.behind(pair)
+        if not gap and other.result.problem and other.result.outcome == "fail":
+            gap = Gap(f"Ansible stopped early on {other.label}")
+        is_absent = not any(
+            t.play == task.play for t in other.trace.tasks_by_host.get(task.host, ())
+        )
+        if not gap and is_absent:
+            # A task that adds or groups hosts may have failed on another host.
+            gap = next(iter(self._parted.values()), None)
+        if gap:
+            self.gaps.leave_out(pair, gap)
+            return
+        kind: ChangeKind = "runs" if pair.after else "skipped"
+        if is_absent:
+            play = side.trace.plays[task.play]
+            message = f"play `{play.name}` {'now' if pair.after else 'no longer'} runs on this host"
+            fix = f"give both sides the same hosts for `{play.pattern}`; see `inventory diff`"
+            place = words.located(side.trace.sources.of_line(play.origin))
+            self._note(pair, words.about(task, kind, message, fix, **place))
+            gap = Gap(words.scrub(f"play `{play.name}` has these hosts only on {side.label}"))
+            self._parting[task.host] = gap
+            self.gaps.leave_out(pair, gap)
+            return
+        self.compared += 1
+        if task.failed and pair.after:
+            self._note(pair, outcomes.outcome_change(words, None, task), (side, task))
+            return
+        message = f"task `{task.name}` {'now runs' if pair.after else 'no longer runs'}"
+        fix = "look at what leads to it: a `notify`, an include, a `meta` task or its tags"
+        self._note(pair, words.about(task, kind, message, fix))
+
+    def _silent_changes(self, before: TaskRun, after: TaskRun) -> list[Change]:
+        words, changes = self.words, []
+        lone = [0, 0]
+        for old, new in attempt_pairs(before, after):
+            ran = [
+                index is not None and task.attempts[index].status != "skipped"
+                for task, index in ((before, old), (after, new))
+            ]
+            if old is None or new is None:
+                lone = [count + did for count, did in zip(lone, ran, strict=True)]
+            elif all(ran):
+                sides = (
+                    Execution(words.before.trace, before, old),
+                    Execution(words.after.trace, after, new),
+                )
+                changes += value_changes(words, *sides)
+            elif any(ran) and not (before.failed or after.failed):
+                changes += self._decision(before, after, old, new)
+        if any(lone) and not (before.failed or after.failed):
+            changes.append(self._items(before, after))
+        return changes
+
+    def _decision(self, before: TaskRun, after: TaskRun, old: int, new: int) -> list[Change]:
+        words = self.words
+        is_skipped = after.attempts[new].status == "skipped"
+        task, index = (after, new) if is_skipped else (before, old)
+        # A plugin may report a skip of its own, as some releases do for `creates`.
+        if task.attempts[index].plugin_args is not None:
+            return []
+        conditions = [r for r in task.renders if (r.purpose, r.attempt) == ("condition", index)]
+        deciding = next((r for r in reversed(conditions) if r.parent is None), None)
+        sources = words.after.trace.sources
+        place = (deciding and sources.of_text(deciding.origin)) or sources.in_task(after, "when")
+        fields = words.located(place)
+        fix = "make the condition say what it means, with `| bool`, `| int` or a comparison"
+        if cause := outcomes.changed_input(words, before, after, "condition"):
+            fields = words.caused_by(cause)
+            fields["related"] += words.related(place, "the condition")
+            fix = words.of_value(after, cause, None).fix
+        elif deciding and "ansible_version" in deciding.text:
+            fix = "nothing, if that is meant: the condition asks which release this is"
+        message = f"task `{after.name}` {'is now skipped' if is_skipped else 'now runs'}"
+        kind: ChangeKind = "skipped" if is_skipped else "runs"
+        return [words.about(after, kind, message, fix, item=words.item(after, new), **fields)]
+
+    def _items(self, before: TaskRun, after: TaskRun) -> Change:
+        words = self.words
+        old, new = (sum(a.status != "skipped" for a in task.attempts) for task in (before, after))
+        place = lineage.loop_of(words.after.trace, after).place
+        fields = words.located(place)
+        fix = "give the loop a list on both sides, with `| list`, `| flatten` or `| from_yaml`"
+        if cause := outcomes.changed_input(words, before, after, "loop"):
+            fields = words.caused_by(cause)
+            fields["related"] += words.related(place, "the loop")
+            fix = words.of_value(after, cause, None).fix
+        message = f"task `{after.name}` runs for other items: {old} before, and {new} now"
+        return words.about(after, "items", message, fix, **fields)
+
+    def _luck(self, pair: Pair) -> Gap | None:
+        """Whether chance, the clock or a real host decided which way the task went."""
+        assert pair.before is not None
+        assert pair.after is not None
+        task = pair.after
+        old = outcomes.reads_of(self.words.before.trace, pair.before, *_DECIDING)
+        new = outcomes.reads_of(self.words.after.trace, task, *_DECIDING)
+        renders = [render for render in task.renders if render.purpose in _DECIDING]
+        if any(volatility.is_chancy(r.text) for r in (*renders, *volatility.templates_behind(new))):
+            return self._gap(task, "chance or the clock decides what task `{}` does")
+        setters = (
+            use.setter[0]
+            for use in lineage.dependencies(use for _, use in differing(old, new))
+            if use.setter
+        )
+        if any(call.source == "real" for setter in setters for call in setter.calls):
+            return self._gap(task, "the host's state, which differed, decides what task `{}` does")
+        return None
+
+    def _note(self, pair: Pair, change: Change, failed: tuple[Side, TaskRun] | None = None) -> None:
+        side = self.words.after if pair.after else self.words.before
+        self.sightings.append(Sighting(change, side.key(pair.task), failed))
+
+    def _part(self, pair: Pair, gap: Gap) -> None:
+        self._parting[pair.task.host] = gap
+        if any(task.failed or task.short_action.startswith("include") for task in pair.tasks):
+            self._parted[pair.task.host] = gap
+
+    def _gap(self, task: TaskRun, reason: str, *more: str) -> Gap:
+        return Gap(self.words.scrub(reason.format(task.name, *more)), *self._place(task))
+
+    def _place(self, task: TaskRun) -> tuple[str | None, int | None]:
+        place = self.words.located(self.words.task_place(task))
+        return place.get("file"), place.get("line")

@@ -1,0 +1,2 @@
+- name: Inside the include
+  debug: {msg: inside}
