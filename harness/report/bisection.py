@@ -1,0 +1,132 @@
+"""What `bisect` found, as text and as JSON."""
+
+import dataclasses
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from harness.paths import shown_path
+from harness.report.findings import finding_lines
+from harness.report.json_report import cell_json
+from harness.report.text import counted, location, printable, some_of, table
+from harness.runner.result import CellResult
+from harness.search.bisect import Bisection, Transition
+from harness.search.failure import failures_of, same_outcome
+
+_LONGEST_MESSAGE = 300
+_MOST_FAILURES_SHOWN = 3
+_RESPONSIBLE = {
+    "ansible": "Ansible is responsible",
+    "python": "Python is responsible",
+    "both": "Both are responsible",
+    "unknown": "Which is responsible is unknown: neither release ran on the other's Python",
+}
+
+
+def bisection_document(found: Bisection) -> dict[str, Any]:
+    return {
+        "transitions": [
+            {
+                "before": cell_json(change.before),
+                "after": cell_json(change.after),
+                "responsible": change.responsible,
+                "crossed": list(map(_brief, change.crossed)),
+                "untested": list(change.untested),
+            }
+            for change in found.transitions
+        ],
+        "tested": list(map(_brief, found.results)),
+        "skipped": list(map(dataclasses.asdict, found.skipped)),
+        "untested": found.untested,
+    }
+
+
+def _brief(result: CellResult) -> dict[str, str]:
+    return {"ansible": result.ansible, "python": result.python, "outcome": result.outcome}
+
+
+def bisection_report(found: Bisection) -> str:
+    blocks = [_spans(found), *map(_transition, found.transitions), list(_footnotes(found))]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _spans(found: Bisection) -> list[str]:
+    """One row for each stretch of releases that end alike."""
+    spans: list[list[CellResult]] = []
+    for result in found.results:
+        if spans and same_outcome(spans[-1][-1], result):
+            spans[-1].append(result)
+        else:
+            spans.append([result])
+    rows = [
+        [
+            "..".join(dict.fromkeys((span[0].ansible, span[-1].ansible))),
+            _outcome(span[-1]),
+            *(_shortened(failure.message, 90) for failure in failures_of(span[-1])[:1]),
+        ]
+        for span in spans
+    ]
+    return table(rows)
+
+
+def _outcome(result: CellResult) -> str:
+    colour = {"pass": "green", "fail": "red"}.get(result.outcome, "yellow")
+    return click.style("FAIL" if result.outcome == "fail" else result.outcome, fg=colour)
+
+
+def _shortened(message: str, width: int) -> str:
+    return printable(textwrap.shorten(message, width, placeholder=" ..."))
+
+
+def _transition(change: Transition) -> list[str]:
+    before, after = change.before, change.after
+    what = f"{_outcome(before)} -> {_outcome(after)}"
+    if before.outcome == after.outcome:
+        what += ", with a different error"
+    lines = [f"{click.style(f'{before.ansible} -> {after.ansible}', bold=True)}: {what}"]
+    for side in (before, after):
+        lines += list(dict.fromkeys(_errors(side)))[:_MOST_FAILURES_SHOWN]
+    if change.untested:
+        lines.append(f"  Not run, so the change may lie in: {some_of(change.untested)}")
+    old, new = before.cell.target.python, after.cell.target.python
+    if old != new:
+        evidence = ", ".join(
+            f"{result.ansible} on Python {result.cell.target.python} gives {_outcome(result)}"
+            for result in change.crossed
+        )
+        lines.append(
+            f"  Python changes here too, from {old} to {new}. {_RESPONSIBLE[change.responsible]}"
+            + (f": {evidence}." if evidence else ".")
+        )
+    causes = [found for found in (*after.findings, *before.findings) if found.severity == "error"]
+    if causes:
+        lines += ["", *(f"  {line}".rstrip() for line in finding_lines(causes[0]))]
+    return lines
+
+
+def _errors(result: CellResult) -> Iterator[str]:
+    for failure in failures_of(result):
+        place = result.trace.sources.of_line(failure.origin)
+        where = place and location(shown_path(place.file, result.cell.case.cwd), place.line)
+        heading = ", ".join(filter(None, (result.ansible, where)))
+        yield f"  {heading}: {_shortened(failure.message, _LONGEST_MESSAGE)}"
+
+
+def _footnotes(found: Bisection) -> Iterator[str]:
+    reasons: dict[str, list[str]] = {}
+    for skipped in found.skipped:
+        reasons.setdefault(skipped.reason, []).append(skipped.ansible)
+    for reason, versions in reasons.items():
+        yield f"Skipped {some_of(versions)}: {printable(reason, lines=True)}"
+    total = len(found.results) + len(found.skipped) + len(found.untested)
+    changes = counted(len(found.transitions), "change") if found.transitions else "No change"
+    yield f"{changes} of outcome. Ran {len(found.results)} of {counted(total, 'release')}."
+    if found.untested:
+        yield (
+            "A change that is undone between two releases that agree goes unseen; "
+            "--exhaustive runs them all."
+        )
+    if any(result.trace.stubbed_calls for result in found.results):
+        yield "Module results were stubbed, so a change inside a module goes unseen."
