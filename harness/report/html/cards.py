@@ -1,0 +1,157 @@
+"""What a page says about cells, cut into cards: the unit that is filtered and stored once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import click
+
+from harness.diagnosis.finding import Finding, Step
+from harness.diagnosis.journeys import changed_journeys
+from harness.report.html.grid import Tone
+from harness.report.summary import FailedTask, Shared, distinct_findings, failed_tasks
+from harness.runner.result import CellResult
+from harness.search.compare.model import Comparison
+
+# Each names its macro in templates/cards.html.
+Kind = Literal[
+    "notice", "failure", "finding", "journey", "remark", "output", "change", "not_reached"
+]
+
+
+@dataclass(frozen=True)
+class Card:
+    """Filters leave alone a card that is about neither a host nor a variable."""
+
+    kind: Kind
+    what: object
+    hosts: tuple[str, ...] = ()
+    variable: str | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    title: str
+    text: str
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class ChangedValue:
+    task: str
+    subject: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    left_out: int
+
+
+def cell_cards(result: CellResult) -> list[Card]:
+    return [
+        *_notices(result),
+        *(_finding(finding, _hosts(finding)) for finding in result.findings),
+        *_failures(failed_tasks(result)),
+    ]
+
+
+def journey_cards(result: CellResult, most: int) -> list[Card]:
+    """The first values whose type changed, except those that a finding has drawn already."""
+    drawn = {finding.steps for finding in result.findings}
+    hosts: dict[ChangedValue, dict[str, None]] = {}
+    cut = []
+    for journey in changed_journeys(result.trace):
+        if journey.steps in drawn:
+            continue
+        value = ChangedValue(journey.task.name, journey.subject, journey.steps)
+        if len(hosts) == most and value not in hosts:
+            text = f"The page has room for {most} in each cell. `ansible-harness trace` lists all."
+            cut = [Card("remark", f"More values changed their type. {text}")]
+            break
+        hosts.setdefault(value, {})[journey.task.host] = None
+    found = (Card("journey", value, tuple(names), value.subject) for value, names in hosts.items())
+    return [*found, *cut]
+
+
+def output_cards(result: CellResult, most: int) -> list[Card]:
+    """The end of what Ansible printed, which is where it says what went wrong."""
+    text = click.unstyle(result.output).replace("\r\n", "\n").strip("\n")
+    return [Card("output", Output(text[-most:], max(len(text) - most, 0)))] if text else []
+
+
+def run_overview(results: Sequence[CellResult]) -> list[Shared[Card]]:
+    """Each thing once, with its cells. A failure that a case file expects needs no explaining."""
+    noted = [result for result in results if result.unmet != []]
+    findings = [
+        Shared(_finding(group.what, _hosts_in_any_cell(group)), group.cells)
+        for group in distinct_findings(noted)
+    ]
+    return [*_shared_notices(noted), *findings, *_shared_failures(noted)]
+
+
+def compare_overview(comparison: Comparison) -> list[Shared[Card]]:
+    cards = [
+        *(Card("change", each, each.hosts, each.variable) for each in comparison.changes),
+        *(Card("not_reached", each, each.hosts) for each in comparison.not_reached),
+    ]
+    return [*_shared_notices([comparison.before, comparison.after]), *map(Shared, cards)]
+
+
+def _notices(result: CellResult) -> Iterator[Card]:
+    if result.unmet:
+        yield Card("notice", Notice("Not as the case expects", "\n".join(result.unmet), "bad"))
+    if result.problem:
+        notice = {
+            "error": Notice("Could not run", result.problem, "broken"),
+            "inconclusive": Notice("Inconclusive", result.problem, "unsure"),
+        }.get(result.outcome, Notice("Ansible stopped", result.problem, "bad"))
+        yield Card("notice", notice)
+    if result.trace.truncated:
+        text = "The trace reached a limit, so findings may be missing. The outcome stands."
+        yield Card("notice", Notice("Trace cut short", text, "unsure"))
+
+
+def _shared_notices(results: Sequence[CellResult]) -> list[Shared[Card]]:
+    groups: dict[Card, Shared[Card]] = {}
+    for result in results:
+        for card in _notices(result):
+            groups.setdefault(card, Shared(card)).cells.append(result)
+    return list(groups.values())
+
+
+def _finding(finding: Finding, hosts: Iterable[str]) -> Card:
+    return Card("finding", finding, tuple(dict.fromkeys(hosts)), finding.variable)
+
+
+def _hosts(finding: Finding) -> tuple[str, ...]:
+    return (finding.host, *finding.other_hosts) if finding.host else ()
+
+
+def _hosts_in_any_cell(group: Shared[Finding]) -> Iterator[str]:
+    for result in group.cells:
+        for finding in result.findings:
+            if finding.cause == group.what.cause:
+                yield from _hosts(finding)
+
+
+def _failures(failures: Iterable[FailedTask]) -> list[Card]:
+    hosts: dict[FailedTask, dict[str, None]] = {}
+    for failed in failures:
+        hosts.setdefault(replace(failed, host=""), {})[failed.host] = None
+    return [Card("failure", failed, tuple(names)) for failed, names in hosts.items()]
+
+
+def _shared_failures(results: Sequence[CellResult]) -> list[Shared[Card]]:
+    """Ansible's own words, for the failures that no error-level finding accounts for."""
+    unexplained = []
+    cells: dict[object, list[CellResult]] = {}
+    for result in results:
+        errors = (finding for finding in result.findings if finding.severity == "error")
+        explained = {host for finding in errors for host in _hosts(finding)}
+        for failed in failed_tasks(result):
+            if failed.host not in explained:
+                unexplained.append(failed)
+                cells.setdefault(replace(failed, host=""), []).append(result)
+    return [Shared(card, cells[card.what]) for card in _failures(unexplained)]

@@ -1,0 +1,113 @@
+"""Everything that one page holds. A card that many cells share is stored once, by number."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from harness.paths import shown_path
+from harness.report.html import cards
+from harness.report.html.cards import Card
+from harness.report.html.grid import Grid, grid_of, verdict
+from harness.report.summary import Shared
+from harness.report.text import counted, some_of
+from harness.runner.result import CellResult
+from harness.search.compare.model import Comparison
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A page's total is divided among its cells, so that a large matrix stays light."""
+
+    total: int
+    least: int
+    most: int
+
+    def share(self, cells: int) -> int:
+        return max(self.least, min(self.total // cells, self.most))
+
+
+CHANGED_VALUES = Allowance(total=1_500, least=3, most=200)
+OUTPUT_CHARACTERS = Allowance(total=1_000_000, least=2_000, most=200_000)
+
+
+@dataclass(frozen=True)
+class View:
+    """What choosing a cell shows. `cards` are numbers in `Page.cards`."""
+
+    result: CellResult
+    facts: list[str]
+    cards: list[int]
+    is_quiet: bool
+
+
+class Page:
+    def __init__(
+        self,
+        results: Sequence[CellResult],
+        grid: Grid,
+        overview: list[Shared[Card]],
+        comparison: Comparison | None = None,
+    ) -> None:
+        self.results = results
+        self.grid = grid
+        self.overview = overview
+        self.comparison = comparison
+        self.title = _title(results)
+        self.tally = Counter(map(verdict, results))
+        self.numbers = {result: number for number, result in enumerate(results)}
+        self.cards: dict[Card, int] = {}
+        self.views = [self._view(result) for result in results]
+        every_card = [*self.cards, *(shared.what for shared in overview)]
+        hosts = {host for card in every_card for host in card.hosts}
+        hosts.update(host for result in results for host in result.trace.tasks_by_host)
+        self.hosts = {host: number for number, host in enumerate(sorted(hosts))}
+        self.variables = sorted({card.variable for card in every_card if card.variable})
+
+    def host_numbers(self, card: Card) -> list[int]:
+        return [self.hosts[host] for host in card.hosts]
+
+    def by_row(self, cells: Sequence[CellResult]) -> list[tuple[str, list[CellResult]]]:
+        rows = grid_of(list(dict.fromkeys(cells))).rows
+        return [(name, list(row.values())) for name, row in rows]
+
+    def _view(self, result: CellResult) -> View:
+        size = len(self.results)
+        told = [*cards.cell_cards(result), *cards.journey_cards(result, CHANGED_VALUES.share(size))]
+        output = cards.output_cards(result, OUTPUT_CHARACTERS.share(size))
+        numbers = [self.cards.setdefault(card, len(self.cards)) for card in (*told, *output)]
+        return View(result, list(_facts(result)), numbers, is_quiet=not told)
+
+
+def run_page(results: Sequence[CellResult]) -> Page:
+    return Page(results, grid_of(results), cards.run_overview(results))
+
+
+def compare_page(comparison: Comparison) -> Page:
+    sides = [comparison.before, comparison.after]
+    before, after = comparison.labels
+    columns = [f"from {before}", f"to {after}"]
+    row = sides[0].cell.row if sides[0].cell.row == sides[1].cell.row else "outcome"
+    grid = Grid(columns, [(row, dict(zip(columns, sides, strict=True)))])
+    return Page(sides, grid, cards.compare_overview(comparison), comparison)
+
+
+def _subject(result: CellResult) -> str:
+    case = result.cell.case
+    return case.action or (shown_path(str(case.playbook), case.cwd) if case.playbook else "")
+
+
+def _title(results: Sequence[CellResult]) -> str:
+    subjects = dict.fromkeys(filter(None, map(_subject, results)))
+    return some_of(list(subjects), 3) or "Report"
+
+
+def _facts(result: CellResult) -> Iterator[str]:
+    """Never the case's arguments or environment, which may hold passwords."""
+    trace = result.trace
+    yield from filter(None, [_subject(result)])
+    if result.ansible:
+        yield f"Ansible {result.ansible} on Python {result.python}"
+    yield f"{counted(len(trace.tasks), 'task run')} on {counted(len(trace.tasks_by_host), 'host')}"
+    if trace.stubbed_calls:
+        yield f"{counted(trace.stubbed_calls, 'module result')} stubbed"
+    yield f"{result.seconds:.1f} s"

@@ -1,0 +1,74 @@
+"""Fills the templates. Every value passes through `printable` and is then escaped."""
+
+import base64
+import hashlib
+from importlib import metadata, resources
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from harness.errors import InputError
+from harness.report.html.grid import verdict
+from harness.report.html.lanes import stops
+from harness.report.html.page import Page
+from harness.report.text import counted, location, printable, some_of
+
+
+def write(page: Page, path: Path) -> None:
+    text = render(page)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        cause = "its folder is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"{path}: the HTML report cannot be written: {cause}.") from None
+
+
+def render(page: Page) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(counted=counted, lines=_lines, prose=_prose, digest=_digest)
+    environment.globals.update(
+        page=page, location=location, some_of=some_of, stops=stops, verdict=verdict
+    )
+    return environment.get_template("compare.html" if page.comparison else "run.html").render(
+        style=_asset("page.css"),
+        script=_asset("page.js"),
+        version=metadata.version("ansible-harness"),
+    )
+
+
+def _shown(value: object) -> object:
+    """Bidi and control characters are spelled out, so that text cannot reorder its neighbours."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _lines(text: str) -> Markup:
+    return escape(printable(text, lines=True))
+
+
+def _prose(text: str) -> Markup:
+    """One of the harness's messages, with its `quoted` parts set as code."""
+    parts = printable(text, lines=True).split("`")
+    if len(parts) % 2 == 0:
+        return _lines(text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if index % 2 else part
+        for index, part in enumerate(parts)
+    )
+
+
+def _asset(name: str) -> Markup:
+    return Markup(resources.files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _digest(text: str) -> str:
+    """How a content security policy names the one style and the one script that it allows."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
