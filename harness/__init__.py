@@ -5,8 +5,11 @@ Each is imported on first use, since the command line and pytest import this pac
 
 # ruff: noqa: F403, F405
 __all__ = [
+    "Bisection",
     "Call",
     "Case",
+    "Change",
+    "Comparison",
     "Finding",
     "HarnessError",
     "Hidden",
@@ -14,11 +17,16 @@ __all__ = [
     "InputError",
     "Inventory",
     "Opaque",
+    "Reproducer",
     "Result",
     "Session",
     "Stub",
     "Task",
+    "Transition",
+    "bisect",
+    "compare",
     "matrix",
+    "minimize",
     "run",
 ]
 

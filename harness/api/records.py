@@ -2,12 +2,16 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from harness.api import inline
-from harness.diagnosis import finding
 from harness.trace.events import ModuleCall, Status, TaskRun
 from harness.trace.values import Value
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,10 +71,13 @@ class Hop:
     line: int | None
 
 
-def finding_record(found: finding.Finding) -> Finding:
-    fields = {field.name: getattr(found, field.name) for field in dataclasses.fields(Finding)}
-    fields["file"] = found.file and inline.file_name(found.file)
-    return Finding(**fields)
+def copied(record: type[Record], source: object, **given: Any) -> Record:
+    """The public fields of an internal object, with an inline file called by its name."""
+    names = (field.name for field in dataclasses.fields(record) if field.name not in given)
+    fields = {name: getattr(source, name) for name in names} | given
+    if fields.get("file"):
+        fields["file"] = inline.file_name(fields["file"])
+    return record(**fields)
 
 
 def call_record(task: TaskRun, call: ModuleCall) -> Call:

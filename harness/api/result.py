@@ -64,7 +64,7 @@ class Result:
     @cached_property
     def findings(self) -> list[Finding]:
         """The most likely first."""
-        return [records.finding_record(found) for found in self._result.findings]
+        return [records.copied(Finding, found) for found in self._result.findings]
 
     @cached_property
     def tasks(self) -> list[Task]:

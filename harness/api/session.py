@@ -1,18 +1,22 @@
 """Runs cases, keeping Ansible loaded from one run to the next."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Self
 
-from harness.api.case import Case, to_cell
+from harness.api.case import Case, to_cell, to_runnable
+from harness.api.records import Finding, copied
 from harness.api.result import Result
+from harness.api.searches import Bisection, Change, Comparison, Reproducer, Transition
 from harness.environments import Target, resolve
 from harness.errors import HarnessError, InputError
+from harness.runner.case import StrPath
 from harness.runner.matrix import Runner
 from harness.runner.result import CellResult
 
 Specs = str | Sequence[str]
 
-# A server holds 50 to 100 MB.
+# Bounds memory, however many releases a matrix has.
 KEPT_SERVERS = 6
 
 
@@ -46,6 +50,62 @@ class Session:
         cells = [to_cell(case, target) for case in cases for target in targets]
         return [Result(result) for result in self._open_runner().run(cells)]
 
+    def compare(
+        self,
+        case: Case,
+        before: str,
+        after: str,
+        *,
+        after_case: Case | None = None,
+        rerun_modules: bool = False,
+    ) -> Comparison:
+        """What changes between two releases, or with `after_case` between two set-ups."""
+        from harness.search.compare import compare
+
+        old, new = to_cell(case, self._one(before)), to_cell(after_case or case, self._one(after))
+        found = compare(self._open_runner(), old, new, rerun_modules=rerun_modules)
+        return Comparison(
+            before=checked(found.before),
+            after=checked(found.after),
+            changes=[copied(Change, change) for change in found.changes],
+            not_reached=[gap.reason for gap in found.not_reached],
+        )
+
+    def bisect(
+        self, case: Case, ansible: str, *, exhaustive: bool = False, rerun_modules: bool = False
+    ) -> Bisection:
+        """Every change of outcome in a range, down to neighbouring releases."""
+        from harness.search.bisect import bisect
+
+        found = bisect(
+            self._open_runner(),
+            to_runnable(case),
+            ansible,
+            requirements=self._requirements,
+            exhaustive=exhaustive,
+            rerun_modules=rerun_modules,
+        )
+        return Bisection(
+            transitions=[
+                copied(Transition, step, before=Result(step.before), after=Result(step.after))
+                for step in found.transitions
+            ],
+            results=[Result(result) for result in found.results],
+            skipped={skipped.ansible: skipped.reason for skipped in found.skipped},
+            untested=found.untested,
+        )
+
+    def minimize(
+        self, case: Case, ansible: str = "current", *, out: StrPath, rerun_modules: bool = False
+    ) -> Reproducer:
+        """Write the smallest case that fails in the same way to a new or empty folder."""
+        from harness.search.minimize import minimize
+
+        cell = to_cell(case, self._one(ansible))
+        found = minimize(self._open_runner(), cell, Path(out), rerun_modules=rerun_modules)
+        finding = found.finding and copied(Finding, found.finding)
+        return copied(Reproducer, found, finding=finding, kept=[kept.text for kept in found.kept])
+
     def _one(self, spec: str) -> Target:
         first, *others = resolve(spec, self._requirements)
         if others:
@@ -65,17 +125,3 @@ def checked(result: CellResult) -> Result:
     if result.outcome == "error":
         raise (InputError if result.is_bad_input else HarnessError)(public.error)
     return public
-
-
-def run(case: Case, ansible: str = "current", *, requirements: Sequence[str] = ()) -> Result:
-    """`Session.run`, in a session of its own."""
-    with Session(requirements=requirements) as session:
-        return session.run(case, ansible)
-
-
-def matrix(
-    cases: Case | Iterable[Case], ansible: Specs = "current", *, requirements: Sequence[str] = ()
-) -> list[Result]:
-    """`Session.matrix`, in a session of its own."""
-    with Session(requirements=requirements) as session:
-        return session.matrix(cases, ansible)

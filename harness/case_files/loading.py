@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.api.case import Case, to_runnable
 from harness.api.inventory import Inventory
-from harness.case_files import ENDINGS
+from harness.case_files import is_case_file
 from harness.case_files.expectations import Entry, unmet
 from harness.case_files.format import CaseKeys, InlineInventory, Source, listed
 from harness.case_files.reading import MOST_BYTES, Document, suggestion
@@ -164,7 +164,7 @@ def find_case_files(path: Path) -> list[Path]:
             if not name.startswith(".") and not os.path.exists(Path(folder, name, "pyvenv.cfg"))
         ]
         # Editors and macOS leave hidden twins of a file beside it.
-        found += [Path(folder, n) for n in files if n.endswith(ENDINGS) and not n.startswith(".")]
+        found += [Path(folder, n) for n in files if is_case_file(n) and not n.startswith(".")]
     if not found:
         raise InputError(f"{path}: this folder holds no *.case.yml file.")
     return sorted(found)

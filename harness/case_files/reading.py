@@ -4,6 +4,7 @@ Where the format wants text it takes a scalar as written: `ansible: 2.10` is not
 """
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn
 
@@ -21,6 +22,10 @@ MOST_VALUES = 200_000
 MOST_DEPTH = 100
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _MAPPINGS = (types.StructType, types.DictType)
+_INVISIBLE = {
+    rb"^ *\t": "this line is indented with a tab",
+    rb"(^ *-?|:)\xc2\xa0": "this line has a no-break space",
+}
 _NAMES: dict[type, str] = {
     types.StructType: "a mapping",
     types.DictType: "a mapping",
@@ -48,7 +53,7 @@ class Document:
             # Not the C loader, which crashes on deep nesting.
             root = yaml.compose(content, Loader=yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
-            raise self._yaml_error(error) from None
+            raise self._invisible_cause(content, error) or self._yaml_error(error) from None
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             raise InputError(f"{name}:{line}: this is not UTF-8 text: {error.reason}.") from None
@@ -104,7 +109,8 @@ class Document:
             # `a: b` and `{{ a }}` are mappings to YAML.
             misread = "text" in names and isinstance(node, yaml.MappingNode)
             hint = " Put it in quotes." if misread else ""
-            self._refuse(node, f"{what} must be {' or '.join(names)}.{hint}")
+            given = f", not the text {node.value[:40]!r}" if _is_text(node) else ""
+            self._refuse(node, f"{what} must be {' or '.join(names)}{given}.{hint}")
         if isinstance(choice, types.Metadata):
             return self._titled(node, choice, what)
         return self._convert(node, choice, what)
@@ -212,10 +218,23 @@ class Document:
     def _refuse(self, node: yaml.Node, cause: str) -> NoReturn:
         raise InputError(f"{self.name}:{node.start_mark.line + 1}: {cause}") from None
 
+    def _invisible_cause(self, content: bytes, error: yaml.MarkedYAMLError) -> InputError | None:
+        """YAML's complaint about these is obscure, and often about the next line."""
+        last = error.problem_mark.line if error.problem_mark else 0
+        for index, line in list(enumerate(content.splitlines()))[max(last - 1, 0) : last + 1]:
+            for pattern, cause in _INVISIBLE.items():
+                if re.search(pattern, line):
+                    return InputError(f"{self.name}:{index + 1}: {cause}. YAML needs plain spaces.")
+        return None
+
     def _yaml_error(self, error: yaml.MarkedYAMLError) -> InputError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
         return InputError(f"{self.name}:{line}: this is not valid YAML: {cause}.")
+
+
+def _is_text(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.tag.endswith(":str")
 
 
 def _names(kind: types.Type) -> list[str]:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from harness.case_files import is_case_file
+
 if TYPE_CHECKING:
     from pathlib import Path
 
@@ -40,7 +42,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     name = file_path.name
-    if not name.endswith((".case.yml", ".case.yaml")) or name.startswith("."):
+    if not is_case_file(name) or name.startswith("."):
         return None
     from harness.pytest_plugin.case_items import CaseFileCollector
 

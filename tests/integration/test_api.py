@@ -6,7 +6,7 @@ import pytest
 
 import harness
 from harness import Case, InputError, Inventory, Session, Stub
-from tests.support import ROOT
+from tests.support import ROOT, command
 
 DAY = datetime.date(2020, 6, 5)
 PLAY = """
@@ -122,6 +122,34 @@ def test_the_documented_example_runs(monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines()[0] == (
         "2.9.27 fail cert_expiry inventories/unquoted-date.yml 9"
     )
+
+
+def test_compare_finds_a_silent_change():
+    case = Case(action="set_fact", args={"size": "{{ 1 + 1 }}"}, inventory="web1,")
+    (change,) = harness.compare(case, "2.18", "latest").changes
+    assert (change.variable, change.from_type, change.to_type) == ("size", "str", "int")
+    assert (change.is_silent, change.hosts) == (True, ("web1",))
+
+
+def test_bisect_finds_the_release():
+    case = Case(action="assert", args={"that": "ansible_version.revision < 2"})
+    (transition,) = harness.bisect(case, "2.8.0..2.8.2").transitions
+    assert (transition.before.ansible, transition.before.outcome) == ("2.8.1", "pass")
+    assert (transition.after.ansible, transition.after.outcome) == ("2.8.2", "fail")
+
+
+def test_minimize_writes_a_case_file_that_holds(tmp_path):
+    variables = {"es_nodeselector": {"a": 1}, "expiry": DAY, "unrelated": 1}
+    case = picking(Inventory.as_yaml(variables))
+
+    reproducer = harness.minimize(case, "2.9", out=tmp_path / "out")
+
+    assert reproducer.finding.rule == "stringified-container"
+    written = "".join((reproducer.folder / name).read_text() for name in reproducer.files)
+    assert "unrelated:" not in written
+    assert all(text in written for text in reproducer.kept)
+    done = command("run", ".", cwd=reproducer.folder)
+    assert (done.returncode, "fail (expected)" in done.stdout) == (0, True), done
 
 
 def test_a_closed_session_says_so():

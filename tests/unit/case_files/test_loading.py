@@ -30,6 +30,9 @@ def load(folder, content):
         (START + "modules: real", ":3: `modules` must be `run` or `stub` or `validate`"),
         (START + "ansible_args: -v", ":3: `ansible_args` must be a list"),
         (START + "ansible_args:\n- a={b: c}", ":4: each of `ansible_args` must be text. Put it in"),
+        (START + "timeout: '60'", ":3: `timeout` must be a number, not the text '60'"),
+        (START + "env:\n\tA: b", ":4: this line is indented with a tab"),
+        ("format:\u00a01\naction: ping", ":1: this line has a no-break space"),
         (START + "timeout: 0", ":3: `timeout` is not allowed"),
         (START + "applies_to: '>=2.9'", ":3: '>=2.9' is not a release or a range"),
         (START + "action: debug", ":3: `action` is given twice"),
@@ -90,7 +93,7 @@ def test_the_axes_multiply_over_the_shared_inventory(tmp_path):
 
 
 def test_folders_are_searched_without_hidden_ones_and_environments(tmp_path):
-    names = ["a.case.yml", "b/c.case.yaml", ".tox/d.case.yml", "v/e.case.yml", "._a.case.yml"]
+    names = ["a.case.yml", "b/c.case.YAML", ".tox/d.case.yml", "v/e.case.yml", "._a.case.yml"]
     write(tmp_path, dict.fromkeys([*names, "v/pyvenv.cfg", "empty/play.yml"], ""))
     assert find_case_files(tmp_path) == [tmp_path / name for name in names[:2]]
     with pytest.raises(InputError, match="holds no"):

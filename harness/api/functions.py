@@ -1,0 +1,65 @@
+"""`Session`'s methods as functions, each in a session of its own."""
+
+from collections.abc import Iterable, Sequence
+
+from harness.api.case import Case
+from harness.api.result import Result
+from harness.api.searches import Bisection, Comparison, Reproducer
+from harness.api.session import Session, Specs
+from harness.runner.case import StrPath
+
+
+def run(case: Case, ansible: str = "current", *, requirements: Sequence[str] = ()) -> Result:
+    """Run on one release. Raises `HarnessError` if the case could not run at all."""
+    with Session(requirements=requirements) as session:
+        return session.run(case, ansible)
+
+
+def matrix(
+    cases: Case | Iterable[Case], ansible: Specs = "current", *, requirements: Sequence[str] = ()
+) -> list[Result]:
+    """Each case on each release, in that order. What cannot run has the outcome `error`."""
+    with Session(requirements=requirements) as session:
+        return session.matrix(cases, ansible)
+
+
+def compare(
+    case: Case,
+    before: str,
+    after: str,
+    *,
+    after_case: Case | None = None,
+    rerun_modules: bool = False,
+    requirements: Sequence[str] = (),
+) -> Comparison:
+    """What changes between two releases, or with `after_case` between two set-ups."""
+    with Session(requirements=requirements) as session:
+        return session.compare(
+            case, before, after, after_case=after_case, rerun_modules=rerun_modules
+        )
+
+
+def bisect(
+    case: Case,
+    ansible: str,
+    *,
+    exhaustive: bool = False,
+    rerun_modules: bool = False,
+    requirements: Sequence[str] = (),
+) -> Bisection:
+    """Every change of outcome in a range, down to neighbouring releases."""
+    with Session(requirements=requirements) as session:
+        return session.bisect(case, ansible, exhaustive=exhaustive, rerun_modules=rerun_modules)
+
+
+def minimize(
+    case: Case,
+    ansible: str = "current",
+    *,
+    out: StrPath,
+    rerun_modules: bool = False,
+    requirements: Sequence[str] = (),
+) -> Reproducer:
+    """Write the smallest case that fails in the same way to a new or empty folder."""
+    with Session(requirements=requirements) as session:
+        return session.minimize(case, ansible, out=out, rerun_modules=rerun_modules)

@@ -1,0 +1,67 @@
+"""What `compare`, `bisect` and `minimize` give. Fields are only ever added."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.api.records import Finding
+from harness.api.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One difference. `variable`, `file` and `line` name its cause, the place to edit."""
+
+    kind: str
+    is_silent: bool
+    message: str
+    fix: str
+    hosts: tuple[str, ...]
+    task: str | None
+    variable: str | None
+    from_type: str | None
+    to_type: str | None
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    before: Result
+    after: Result
+    changes: list[Change]
+    # Why some tasks could not be compared.
+    not_reached: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transition:
+    """`responsible` is `ansible`, `python`, `both` or `unknown`."""
+
+    before: Result
+    after: Result
+    responsible: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bisection:
+    transitions: list[Transition]
+    results: list[Result]
+    # Releases that could not run, each with the reason.
+    skipped: dict[str, str]
+    # Releases that were not tried. A change that is undone among them goes unseen.
+    untested: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reproducer:
+    """Paths start from `folder`, and `command` is run there."""
+
+    folder: Path
+    files: list[str]
+    command: str
+    error: str
+    finding: Finding | None
+    runs: int
+    # The user's own names and strings that are still in it.
+    kept: list[str]
+    notes: list[str]
