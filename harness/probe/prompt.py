@@ -99,20 +99,38 @@ class _Prompt(pdb.Pdb):
     def __init__(self, terminal: Terminal, greeting: str) -> None:
         super().__init__(skip=[_PROBE], nosigint=True)
         self._terminal = terminal
-        self._greeting = f"\n{terminal.heading}\n{greeting}"
+        self._greeting = f"\n{terminal.heading}\n{greeting}\n"
+        self._is_attached = False
 
-    def interaction(self, frame: FrameType | None, trace: Any) -> None:
+    @contextlib.contextmanager
+    def _attached(self) -> Iterator[None]:
+        if self._is_attached:
+            yield
+            return
         # What the user evaluates is no part of the task, so it stays out of the trace.
         seen, record.current = record.current, None
+        self._is_attached = True
         try:
             with self._terminal.as_standard_streams(), _task_timeout_paused():
                 self.stdin, self.stdout = sys.stdin, sys.stdout
-                if self._greeting:
-                    self.message(self._greeting)
-                    self._greeting = ""
-                super().interaction(frame, trace)
+                print(self._greeting, end="")
+                self._greeting = ""
+                yield
         finally:
-            record.current = seen
+            record.current, self._is_attached = seen, False
+
+    def interaction(self, frame: FrameType | None, trace: Any) -> None:
+        with self._attached():
+            super().interaction(frame, trace)
+
+    # pdb also speaks between prompts, as with `--Return--`.
+    def message(self, *args: Any, **kwargs: Any) -> None:
+        with self._attached():
+            super().message(*args, **kwargs)
+
+    def error(self, msg: str) -> None:
+        with self._attached():
+            super().error(msg)
 
     def is_skipped_module(self, module_name: str | None) -> bool:
         return str(module_name).startswith(_PROBE)

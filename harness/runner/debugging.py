@@ -82,7 +82,8 @@ def _breakpoint(text: str, cwd: Path) -> tuple[str, int]:
 
 
 def _line_that_runs(source: bytes, line: int, text: str) -> int:
-    if not 0 < line <= (count := len(source.splitlines())):
+    count = len(source.splitlines())
+    if not 0 < line <= count:
         raise InputError(f"--break {text}: the file has lines 1 to {count}.")
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,0 +1,14 @@
+- id: ansible-inventory-check
+  name: Check Ansible inventories for values that change type
+  description: Runs `ansible-harness inventory check` on each inventory that has changed.
+  entry: python -P -m harness.adoption.pre_commit
+  language: python
+  require_serial: true
+  files: |
+    (?x)(^|/)(
+      (hosts|inventory)(\.ya?ml|\.ini)?
+      | inventor(y|ies)/(.*/)?[^/.]+(\.ya?ml|\.ini)?
+      | (group|host)_vars/.+
+    )$
+  # Ansible's own folders, where `hosts` or `inventory` means something else.
+  exclude: (^|/)(tasks|handlers|files|templates|plugins|playbooks)/(?!(.*/)?(group|host)_vars/)|(^|/)README[^/]*$
