@@ -10,14 +10,11 @@ from harness.errors import ExitStatus
 from harness.report.progress import show_progress
 from harness.report.text import printable, table
 
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
 
 @click.command()
-@click.argument(
-    "folder",
-    metavar="[DIR]",
-    default=".",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@click.argument("folder", metavar="[DIR]", default=".", type=_FOLDER)
 @click.option(
     "--ansible",
     "specs",

@@ -10,14 +10,11 @@ from harness.adoption.project import project_at
 from harness.adoption.releases import ci_matrix, supported_specs
 from harness.errors import ExitStatus
 
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
 
 @click.command()
-@click.argument(
-    "folder",
-    metavar="[DIR]",
-    default=".",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@click.argument("folder", metavar="[DIR]", default=".", type=_FOLDER)
 @click.option(
     "--ansible",
     "specs",
