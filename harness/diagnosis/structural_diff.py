@@ -119,9 +119,7 @@ def _pairs(left: list[Value], right: list[Value]) -> dict[int, int]:
     free = {index for indexes in waiting.values() for index in indexes}
     lone = [index for index in range(len(left)) if index not in pairs]
     if len(lone) * len(free) <= _MOST_PAIRINGS:
-        ranked = sorted(
-            (-len(ours[i] & theirs[j]), abs(i - j), i, j) for i in lone for j in free
-        )
+        ranked = sorted((-len(ours[i] & theirs[j]), abs(i - j), i, j) for i in lone for j in free)
     else:
         ranked = [(0, 0, index, index) for index in lone]
     for shared, distance, i, j in ranked:

@@ -1,6 +1,5 @@
 """A task reported a change on the second of two identical runs."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -49,9 +48,9 @@ def _explain(trace: Trace, task: TaskRun, before: TaskRun | None) -> Finding:
         fix="Make its `changed_when`, or its action plugin, report only real changes.",
         host=task.host,
         task=task.name,
-        file=place and place.file,
-        line=place and place.line,
-        excerpt=place and place.excerpt,
+        file=place.file if place else None,
+        line=place.line if place else None,
+        excerpt=place.excerpt if place else None,
     )
     changes = [
         (index, call)
@@ -68,13 +67,14 @@ def _explain(trace: Trace, task: TaskRun, before: TaskRun | None) -> Finding:
     if not changes:
         return replace(finding, message=finding.message + ", though no module reported a change")
     # Of a loop, the first item that shows a difference.
-    compared = [(index, call, _against_result(call)) for index, call in changes]
-    index, call, found = next((entry for entry in compared if entry[2]), compared[0])
+    pairs = [(index, call, _same_call(before, index, call)) for index, call in changes]
+    index, call, first = next((pair for pair in pairs if _unmet(*pair[1:])), pairs[0])
+    found = _unmet(call, first)
     if call.source != "real":
         how = "replayed" if call.source == "replay" else "stubbed"
         message = f"{finding.message} (by a {how} result, which is the same in every run)"
         finding = replace(finding, severity="warning", message=message)
-    rows = [*map(_row, found), *_own_diff(call), *_drift(task, before, index, call)]
+    rows = [*map(_row, found), *_own_diff(call), *(_drift(first, call) if first else ())]
     if len(rows) > MOST_ROWS:
         rows[MOST_ROWS:] = [Step("...", f"{len(rows) - MOST_ROWS} more", "", "")]
     finding = replace(finding, steps=tuple(rows))
@@ -87,9 +87,27 @@ def _explain(trace: Trace, task: TaskRun, before: TaskRun | None) -> Finding:
     return replace(finding, fix=fix)
 
 
+def _same_call(before: TaskRun | None, attempt: int, call: ModuleCall) -> ModuleCall | None:
+    calls = before.attempts[attempt].calls if before and attempt < len(before.attempts) else []
+    return next((other for other in reversed(calls) if other.module == call.module), None)
+
+
+def _unmet(second: ModuleCall, first: ModuleCall | None) -> list[Difference]:
+    """The first run's report counts too: it describes the state that the second run found."""
+    found = {
+        (difference.kind, difference.path): difference
+        for call in filter(None, (first, second))
+        for difference in _against_result(call)
+    }
+    kinds = list(_ADVICE)
+    return sorted(
+        found.values(), key=lambda each: (kinds.index(each.kind), _is_blank(each.reported))
+    )
+
+
 def _against_result(call: ModuleCall) -> list[Difference]:
     reported = _reported(call)
-    found = [
+    return [
         difference
         for name, asked in (call.args.members or {}).items()
         if name not in _INSTRUCTIONS and not str(name).startswith("_") and asked.kind != "NoneType"
@@ -97,8 +115,6 @@ def _against_result(call: ModuleCall) -> list[Difference]:
         for difference in differences(asked, part, (name,))
         if not _is_masked(difference.reported)
     ]
-    kinds = list(_ADVICE)
-    return sorted(found, key=lambda each: (kinds.index(each.kind), _is_empty(each.reported)))
 
 
 def _reported(call: ModuleCall) -> Value:
@@ -111,8 +127,9 @@ def _is_masked(value: Value | None) -> bool:
     return bool(text and ("VALUE_SPECIFIED_IN_NO_LOG_PARAMETER" in text or "********" in text))
 
 
-def _is_empty(value: Value | None) -> bool:
-    return value is not None and (value.members == {} or value.kind == "NoneType")
+def _is_blank(value: Value | None) -> bool:
+    """Modules mostly take a blank value for an absent one, so it is the less likely cause."""
+    return value is not None and (value.members == {} or value.text in ("", "0", "False", "None"))
 
 
 def _with_lead(
@@ -153,12 +170,8 @@ def _own_diff(call: ModuleCall) -> Iterator[Step]:
                 yield _row(difference, "module's diff", ("before", "after"))
 
 
-def _drift(task: TaskRun, before: TaskRun | None, attempt: int, call: ModuleCall) -> Iterator[Step]:
+def _drift(first: ModuleCall, call: ModuleCall) -> Iterator[Step]:
     """What differs between the runs: an argument such as a timestamp, or a new revision."""
-    calls = before.attempts[attempt].calls if before and attempt < len(before.attempts) else []
-    first = next((other for other in reversed(calls) if other.module == call.module), None)
-    if first is None:
-        return
     words = ("first", "second")
     for difference in differences(first.args, call.args):
         if difference.path[0] != "src":
@@ -182,12 +195,12 @@ def _row(
     return Step(stage or difference.kind, dotted(*difference.path) or "text", kinds, kinds, note)
 
 
-def _excerpts(values: list[Value], width: int = 40) -> list[str]:
+def _excerpts(values: list[Value], width: int = 72) -> list[str]:
     """Previews, which for two long texts begin just before the place where they part."""
     if any(value.is_secret for value in values):
         return [MASK for _ in values]
     texts = [value.text or "" for value in values if value.kind == "str"]
-    same = len(os.path.commonprefix(texts)) if len(texts) == 2 else 0
-    if same < width - 10:
+    same = next((at for at, pair in enumerate(zip(*texts, strict=False)) if len({*pair}) > 1), 0)
+    if same < width - 20:
         return [value.preview(width) for value in values]
     return ["..." + Value("str", text=text[same - 15 :]).preview(width) for text in texts]
