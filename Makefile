@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test bench
+.PHONY: demo test test-browser bench
 
 demo: $(INSTALLED)
 	$(BIN)/ansible-harness demo
 
 test: $(INSTALLED)
 	$(BIN)/tox run $(TOX_ARGS)
+
+test-browser: $(INSTALLED)
+	$(BIN)/tox run -e browser
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks

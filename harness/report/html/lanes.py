@@ -7,6 +7,8 @@ from harness.diagnosis.finding import Step
 
 # A definition that lost to another: the value never passed through it.
 _ASIDE = "shadowed"
+# Makes a value of its own from those before it. A date inside a dict did not become that dict.
+_NEW_VALUE = "expression"
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Stop:
     enters: int | None
     leaves: int | None
     is_aside: bool
+    is_new_value: bool
     # The kind that the value had before, if this step changed it.
     was: str | None
 
@@ -29,7 +32,9 @@ def stops(steps: Sequence[Step]) -> list[Stop]:
     for index, step in enumerate(steps):
         lane, enters, is_aside = kinds.index(step.kind), current, step.stage == _ASIDE
         current = enters if is_aside else lane
-        was = kinds[enters] if enters is not None and enters != current else None
+        is_new = step.stage == _NEW_VALUE
+        was = None if enters is None or enters == current or is_new else kinds[enters]
         leaves = current if index < last else None
-        found.append(Stop(step, lane, enters if index <= last else None, leaves, is_aside, was))
+        enters = enters if index <= last else None
+        found.append(Stop(step, lane, enters, leaves, is_aside, is_new, was))
     return found

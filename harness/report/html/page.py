@@ -9,7 +9,7 @@ from harness.report.html import cards
 from harness.report.html.cards import Card
 from harness.report.html.grid import Grid, grid_of, verdict
 from harness.report.summary import Shared
-from harness.report.text import counted, some_of
+from harness.report.text import counted
 from harness.runner.result import CellResult
 from harness.search.compare.model import Comparison
 
@@ -98,7 +98,9 @@ def _subject(result: CellResult) -> str:
 
 def _title(results: Sequence[CellResult]) -> str:
     subjects = dict.fromkeys(filter(None, map(_subject, results)))
-    return some_of(list(subjects), 3) or "Report"
+    return (
+        counted(len(subjects), "playbook") if len(subjects) > 1 else "".join(subjects) or "Report"
+    )
 
 
 def _facts(result: CellResult) -> Iterator[str]:

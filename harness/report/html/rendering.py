@@ -34,7 +34,9 @@ def render(page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, lines=_lines, prose=_prose, digest=_digest)
+    environment.filters.update(
+        counted=counted, lines=_lines, prose=_prose, path=_path, digest=_digest
+    )
     environment.globals.update(
         page=page, location=location, some_of=some_of, stops=stops, verdict=verdict
     )
@@ -52,6 +54,11 @@ def _shown(value: object) -> object:
 
 def _lines(text: str) -> Markup:
     return escape(printable(text, lines=True))
+
+
+def _path(text: str) -> Markup:
+    """Lets a long path wrap after its slashes."""
+    return Markup("/<wbr>").join(printable(text).split("/"))
 
 
 def _prose(text: str) -> Markup:

@@ -1,0 +1,100 @@
+"""Made-up results for the HTML report's tests, with and without a browser."""
+
+from pathlib import Path
+
+from harness.diagnosis.finding import Finding, Related, Step
+from harness.environments import Target
+from harness.runner.case import Case
+from harness.runner.result import Cell, CellResult
+from harness.search.compare.model import Change, Comparison, NotReached
+from harness.trace.model import Trace
+from harness.trace.sources import Excerpt
+
+MARKUP = """</script></template></title>"'><img id=planted src=x><!-- {{ 7 * 7 }} &amp;"""
+AWKWARD = MARKUP + "\u202e\x1b\x00\udcff"
+AWKWARD_AS_SHOWN = MARKUP + r"\u202e\x1b\x00\udcff"
+
+
+def result(row="hosts.yml", release="2.18.19", outcome="pass", *, unmet=None, **fields):
+    case = Case(playbook=fields.pop("playbook", "play.yml"), inventory=[row], cwd=Path("/project"))
+    expectation = None if unmet is None else lambda _result: unmet
+    cell = Cell(case, Target(release, release, release, "3.12"), expectation=expectation)
+    return CellResult(cell, outcome, Trace(ansible=release, python="3.12.1"), **fields)
+
+
+def finding(variable="expiry", host="web1", **fields):
+    usual = {
+        "rule": "stringified-container",
+        "severity": "error",
+        "message": f"`facts` arrived as str, because `{variable}` is a date",
+        "fix": f'{variable}: "2020-06-05"',
+        "task": "Pick the selector",
+        "file": "hosts.yml",
+        "line": 9,
+        "excerpt": Excerpt(f"    {variable}: ", "2020-06-05", ""),
+        "label": "YAML reads this as a date",
+        "steps": (
+            Step("source", "hosts.yml:9", "date", "date"),
+            Step("shadowed", "defaults/main.yml:2", "str", "AnsibleUnicode", "another type"),
+            Step("expression", "facts", "dict", "HostVarsVars"),
+            Step("rendered", "facts", "str", "str"),
+            Step("evaluated", "facts", "str", "str", "a date is no literal"),
+        ),
+    }
+    return Finding(variable=variable, host=host, **usual | fields)
+
+
+def mixed():
+    """Every outcome, and a gap in the middle of the grid."""
+    port = finding("port", "web10", severity="warning", confidence="suspected")
+    return [
+        result("a.yml", "2.9", "fail", findings=[finding(), port], output="PLAY RECAP of a"),
+        result("a.yml", "2.18", "fail", findings=[finding()]),
+        result("a.yml", "2.22"),
+        result("b.yml", "2.9", "inconclusive", problem="It rests on a stubbed result."),
+        result("b.yml", "2.22", "error", problem="The environment could not be built."),
+        result("c.yml", "2.9", findings=[port]),
+        result("c.yml", "2.18", "fail", unmet=[]),
+        result("c.yml", "2.22", unmet=["expected fail, got pass"]),
+    ]
+
+
+def large():
+    """500 cells, each with much output of its own, and a third of them with a finding."""
+    return [
+        result(
+            f"inventories/site-{row}/hosts.yml",
+            f"2.{minor}",
+            "pass" if (row + minor) % 3 else "fail",
+            findings=[] if (row + minor) % 3 else [finding(f"expiry_{row}", f"web{minor}")],
+            output="ok: [web1]\n" * 2_000 + f"the end of {row} on 2.{minor}",
+        )
+        for row in range(25)
+        for minor in range(3, 23)
+    ]
+
+
+def awkward_finding():
+    text = AWKWARD
+    excerpt = Excerpt(text, text, text)
+    return Finding(
+        **dict.fromkeys(["rule", "message", "fix", "host", "task", "variable", "file"], text),
+        severity="error",
+        line=1,
+        label=f"`{text}`",
+        excerpt=excerpt,
+        steps=(Step(text, text, text, "class" + text, text), Step(text, text, "str", "str")),
+        related=(Related(text, 2, text, excerpt),),
+    )
+
+
+def awkward_result():
+    texts = dict.fromkeys(["playbook", "output", "problem"], AWKWARD)
+    return result(AWKWARD, AWKWARD, "fail", unmet=[AWKWARD], findings=[awkward_finding()], **texts)
+
+
+def awkward_comparison():
+    names = "message fix host task item variable from_type to_type from_value to_value file"
+    change = Change(kind="type", finding=awkward_finding(), **dict.fromkeys(names.split(), AWKWARD))
+    gap = NotReached(reason=AWKWARD, hosts=(AWKWARD,), tasks=(AWKWARD,), file=AWKWARD)
+    return Comparison(awkward_result(), result(), (change,), (gap,), compared=1)
