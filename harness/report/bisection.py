@@ -109,7 +109,7 @@ def _transition(change: Transition) -> list[str]:
 def _errors(result: CellResult) -> Iterator[str]:
     for failure in failures_of(result):
         place = result.trace.sources.of_line(failure.origin)
-        where = place and location(shown_path(place.file, result.cell.case.cwd), place.line)
+        where = location(shown_path(place.file, result.cell.case.cwd), place.line) if place else ""
         heading = ", ".join(filter(None, (result.ansible, where)))
         yield f"  {heading}: {_shortened(failure.message, _LONGEST_MESSAGE)}"
 

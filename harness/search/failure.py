@@ -81,6 +81,10 @@ class Failure:
     gist: str
 
     @property
+    def host(self) -> str | None:
+        return self.task.host if self.task else None
+
+    @property
     def line(self) -> tuple[str, int | None] | None:
         return self.origin and (self.origin.file, self.origin.line)
 
@@ -92,7 +96,7 @@ def failures_of(result: CellResult) -> list[Failure]:
     if trace.failures and not trace.fatal and result.outcome != "error":
         return [_of_task(task) for task in trace.failures]
     message = cause_in(trace.fatal.message if trace.fatal else result.problem or "")
-    return [Failure(None, trace.fatal and trace.fatal.origin, message, gist_of(message))]
+    return [Failure(None, trace.fatal.origin if trace.fatal else None, message, gist_of(message))]
 
 
 def _of_task(task: TaskRun) -> Failure:

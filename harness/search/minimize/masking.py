@@ -1,0 +1,102 @@
+"""Decides which source text is secret, and makes harmless values of the same type."""
+
+import datetime
+import re
+from collections.abc import Callable
+from typing import Any
+
+from harness.search.minimize.parts import Part, Parts, words_in
+from harness.search.minimize.pieces import Piece, Secret, Text, has_literal
+from harness.trace.secrets import MASK, Secrets, is_sensitive_name
+from harness.trace.values import Hidden, Value
+
+PLACEHOLDER = "placeholder"
+# The word `placeholder`, encrypted by `ansible-vault` with the password `placeholder`.
+ENCRYPTED_PLACEHOLDER = (
+    "$ANSIBLE_VAULT;1.1;AES256",
+    "64623061333666333161313037383430666462353730393334393934316637373163383265396361",
+    "3461303430343334663634343964626461666262336138630a386634303539336463356330383233",
+    "30653332346435613232393932366330396439643163663262386639373265336135376462383430",
+    "3337393166623231370a303963333637613062613237653064313239353361343536326630376130",
+    "6561",
+)
+
+_STAND_INS: dict[str, object] = {
+    "int": 1,
+    "float": 1.5,
+    "bytes": b"x",
+    "date": datetime.date(2000, 1, 1),
+    "datetime": datetime.datetime(2000, 1, 1, 12),
+}
+# These tell a reader why a value is a str, and tell nothing about its owner.
+_SWITCHES = frozenset({"true", "false", "yes", "no", "on", "off", "none", "null"})
+_QUOTED = re.compile(r"""(?<=['"])[^'"\n]{8,}(?=['"])""")
+
+
+class Masking:
+    """Turns each scalar of the user's files into a piece."""
+
+    def __init__(self, parts: Parts, secrets: Secrets) -> None:
+        self._parts = parts
+        self._secrets = secrets
+        # The tasks and plays that have `no_log`, whether or not they were reached.
+        self.no_log: set[Part] = set()
+
+    def string(self, part: Part, source: str, value: str, spell: Callable[[str], str]) -> Piece:
+        part.words |= words_in(value)
+        self._parts.note_connection(part, value)
+        if part in self._parts.local or value.lower() in _SWITCHES or not has_literal(value):
+            return source
+        return Text(part, source, value, spell, self._is_secret(part, value))
+
+    def fixed(self, part: Part, source: str, value: str, spell: Callable[[str], str]) -> Piece:
+        """A string that is not data, such as a condition. Only secrets in it are replaced."""
+        part.words |= words_in(value)
+        self._parts.note_connection(part, value)
+        scrubbed = self.scrub(value)
+        if scrubbed == value or part in self._parts.local:
+            return source
+        return Secret(part, source, spell(scrubbed))
+
+    def other(self, part: Part, source: str, kind: str) -> Piece:
+        """A scalar that is no str."""
+        if kind in _STAND_INS and self._is_secret(part, source):
+            return Secret(
+                part, source, "!!binary eA==" if kind == "bytes" else str(_STAND_INS[kind])
+            )
+        return source
+
+    def key(self, part: Part, source: str, value: str) -> Piece:
+        """A short secret is more likely a key by chance, as in the trace."""
+        if part.kind == "value" and len(value) >= 8 and value in self._secrets:
+            return Secret(part, source, f'"{PLACEHOLDER}{len(self._parts.all)}"')
+        return source
+
+    def code(self, part: Part, text: str) -> Piece:
+        """In a plugin, only long string literals: a short secret would match its keywords."""
+        scrubbed = _QUOTED.sub(lambda found: self.scrub(found[0]), text)
+        return text if scrubbed == text else Secret(part, text, scrubbed)
+
+    def scrub(self, text: str) -> str:
+        return self._secrets.scrub(text).replace(MASK, PLACEHOLDER)
+
+    def _is_secret(self, part: Part, value: str) -> bool:
+        return (
+            any(isinstance(step, str) and is_sensitive_name(step) for step in part.path)
+            or self._secrets.scrub_source(value) != value
+            or (bool(self.no_log) and not self.no_log.isdisjoint(part.lineage()))
+        )
+
+
+def without_secrets(value: Value) -> Any:
+    """A traced value in types that YAML can hold, with a stand-in for each secret."""
+    if value.members is not None:
+        members = {step: without_secrets(member) for step, member in value.members.items()}
+        return members if value.kind == "dict" else list(members.values())
+    plain = value.to_python()
+    if value.kind in ("bool", "NoneType"):
+        truths = (truth for truth in (True, False) if plain == truth)
+        return next(truths, None)
+    if isinstance(plain, Hidden) or value.kind not in ("str", *_STAND_INS):
+        return _STAND_INS.get(value.kind, PLACEHOLDER)
+    return plain

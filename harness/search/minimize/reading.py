@@ -1,0 +1,119 @@
+"""Reads one of the user's files into a document of the project."""
+
+import codecs
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import yaml
+
+from harness.errors import InputError
+from harness.search.minimize import text_data, yaml_source
+from harness.search.minimize.ini_data import IniData
+from harness.search.minimize.masking import PLACEHOLDER, Masking, without_secrets
+from harness.search.minimize.parts import Part, words_in
+from harness.search.minimize.pieces import Listing, Piece, Secret
+from harness.search.minimize.project import Document, Project
+from harness.search.minimize.yaml_tasks import YamlTasks
+from harness.trace.events import Variable
+
+Content = Literal["inventory", "variables", "plays", "tasks", "meta", "code", "text", "any"]
+Mention = Callable[[Part, str], None]
+
+MOST_BYTES = 16 << 20
+YAML_ENDINGS = ("", ".yml", ".yaml", ".json")
+VAULT_HEADER = b"$ANSIBLE_VAULT"
+# What a plugin may know a variable, a module or a helper file by.
+_NAMES_IN_CODE = re.compile(r"""(?<=['"])[\w./-]+(?=['"])|^\s*(?:from|import) .*""", re.MULTILINE)
+
+
+class Reader:
+    """`variables` gives all the variables of the run, for what an encrypted file defines."""
+
+    def __init__(
+        self, project: Project, masking: Masking, variables: Callable[[], list[Variable]]
+    ) -> None:
+        self._project, self._masking, self._variables = project, masking, variables
+        self._bytes = 0
+
+    def read(self, file: Path, document: Document, content: Content, mention: Mention) -> None:
+        self._bytes += file.stat().st_size
+        if self._bytes > MOST_BYTES:
+            raise InputError(
+                f"{file}: with this file the case reads more than {MOST_BYTES >> 20} MiB, "
+                "which is the most that minimize takes."
+            )
+        data, part = file.read_bytes(), document.part
+        text = data.decode("utf-8-sig", "surrogateescape")
+        document.has_bom = data.startswith(codecs.BOM_UTF8)
+        if data.startswith(VAULT_HEADER):
+            stand_in = self._stand_in(str(file), part, content, mention)
+            document.piece, document.is_vaulted = Secret(part, text, stand_in), True
+        elif content == "code" or "\0" in text:
+            part.words |= words_in(" ".join(_NAMES_IN_CODE.findall(text)))
+            document.piece, document.is_code = self._masking.code(part, text), True
+        else:
+            document.newline = "\r\n" if "\r\n" in text else "\n"
+            # A path into the project would lead back to the original.
+            text = text.replace("\r\n", "\n")
+            text = re.sub(rf"(?<![\w./]){re.escape(f'{self._project.base}{os.sep}')}", "", text)
+            document.piece = self.cut(str(file), text, part, content, mention)
+
+    def cut(self, file: str, text: str, part: Part, content: Content, mention: Mention) -> Piece:
+        parts = self._project.parts
+        try:
+            clean, root = yaml_source.parse(text) if content != "text" else (text, None)
+        except (yaml.YAMLError, UnicodeError):
+            clean, root = text, None
+        if content == "inventory" and not _is_yaml_inventory(file, root):
+            return IniData(parts, self._masking).inventory(text, part)
+        if root is None and not clean.strip(" \n-"):
+            return ""
+        if root is None or root.shape == "scalar":
+            return text_data.lines(text, part, parts, self._masking, mention)
+        cutter = YamlTasks(file, clean, parts, self._masking, mention)
+        piece = {
+            "inventory": cutter.groups,
+            "variables": cutter.variables,
+            "plays": cutter.plays,
+            "tasks": cutter.tasks,
+            "meta": cutter.role_meta,
+        }[_guess(root) if content == "any" else content](root, part)
+        indent = "" if root.is_flow or not isinstance(piece, Listing) else " " * root.column
+        return [indent, piece, "\n"]
+
+    def _stand_in(self, file: str, part: Part, content: Content, mention: Mention) -> Piece:
+        """The same variables with the same types, as far as the trace knows them."""
+        defined = {
+            variable.name: without_secrets(layer.value)
+            for variable in self._variables()
+            for layer in variable.layers
+            if layer.origin and layer.origin.file == file
+        }
+        if not defined:
+            return "" if content in ("variables", "any") else PLACEHOLDER + "\n"
+        return self.cut(file, as_yaml(defined), part, "variables", mention)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def as_yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _is_yaml_inventory(file: str, root: yaml_source.Node | None) -> bool:
+    return bool(root and root.shape == "mapping" and Path(file).suffix in YAML_ENDINGS)
+
+
+def _guess(root: yaml_source.Node) -> Content:
+    items = [member.node for member in root.members]
+    if root.shape == "mapping" or any(item.shape == "scalar" for item in items):
+        return "variables"
+    keys = {member.key.value for item in items for member in item.members if member.key}
+    is_playbook = any(key == "hosts" or key.endswith("import_playbook") for key in keys)
+    return "plays" if is_playbook else "tasks"

@@ -1,0 +1,132 @@
+"""The steps of one `minimize`, from the first run to the folder."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from harness.errors import HarnessError, InputError
+from harness.runner.case import Case
+from harness.runner.matrix import Progress, Runner
+from harness.runner.result import Cell, CellResult
+from harness.search.failure import failures_of, same_outcome
+from harness.search.minimize import writing
+from harness.search.minimize.guessing import Clues, clues_of, guess
+from harness.search.minimize.loading import load
+from harness.search.minimize.parts import Part
+from harness.search.minimize.project import Project
+from harness.search.minimize.reproducer import Reproducer
+from harness.search.minimize.shrinking import Shrinker
+from harness.search.minimize.trials import Trials
+from harness.search.repeating import check_repeatable
+from harness.search.stopping import Stopped
+
+
+def minimize(
+    runner: Runner,
+    cell: Cell,
+    out: Path,
+    progress: Progress | None = None,
+    *,
+    rerun_modules: bool = False,
+) -> Reproducer:
+    """Write the smallest case that still fails like this one to the new or empty folder `out`.
+
+    Ctrl-C writes the smallest so far, if there is one, and raises `Stopped` with it.
+    """
+    check_repeatable([cell], rerun_modules)
+    writing.check_empty(out)
+    with tempfile.TemporaryDirectory(prefix="ah-minimize-") as folder:
+        return _Search(runner, cell, progress).find(Path(folder).resolve(), out)
+
+
+class _Search:
+    def __init__(self, runner: Runner, cell: Cell, progress: Progress | None) -> None:
+        self._runner, self._cell, self._progress = runner, cell, progress
+        self._runs = 0
+
+    def find(self, folder: Path, out: Path) -> Reproducer:
+        original = self._original()
+        failure = failures_of(original)[0]
+        project = load(original, failure.host, self._run)
+        clues = clues_of(project, original.trace, failure, next(iter(original.findings), None))
+        trials = Trials(project, original, failure, clues.task, folder, self._run)
+        shrinker = Shrinker(project, clues, trials.fails)
+        nearby, _ = guess(project, clues, shrinker.everything, every=["variable"])
+        trials.local = project.parts.local & nearby
+        is_real = original.cell.case.modules == "run"
+        if is_real:
+            _pin_for_real_modules(project, clues, nearby)
+
+        self._say("Trying what the trace points to")
+        if not self._start(shrinker, trials, is_real):
+            raise HarnessError(
+                "A copy of the playbook, its inventory and the files that they mention does not "
+                "fail in the same way. The failure may be random, or rest on a path or a file "
+                "that no text in the project names."
+            )
+
+        def write(*, is_complete: bool) -> Reproducer:
+            return writing.write(
+                out, project, shrinker, trials, original.cell, self._runs, is_complete=is_complete
+            )
+
+        try:
+            self._say("Taking away what the failure does not need")
+            shrinker.shrink()
+            if not is_real:
+                shrinker.mask()
+            # A real host with another name is another machine, and another string another file.
+            if not is_real or not trials.local.isdisjoint(shrinker.best.parts):
+                self._say("Replacing names and strings")
+                shrinker.anonymize(failure.gist, strings=not is_real)
+        except KeyboardInterrupt:
+            if writing.real_secrets(project, shrinker.best):
+                raise
+            raise Stopped(write(is_complete=False)) from None
+        return write(is_complete=True)
+
+    def _original(self) -> CellResult:
+        """Real modules run again only if the failure needs them."""
+        original = self._run(self._cell.case)
+        if original.outcome == "error":
+            raise (InputError if original.is_bad_input else HarnessError)(original.problem)
+        if original.outcome == "pass":
+            raise InputError(
+                f"The case passes on Ansible {original.ansible}, so there is nothing to minimize."
+            )
+        if original.outcome == "inconclusive":
+            raise InputError(f"The failure may not be real. {original.problem}")
+        if self._cell.case.modules == "run":
+            stubbed = self._run(replace(self._cell.case, modules="stub"))
+            return stubbed if same_outcome(original, stubbed) else original
+        return original
+
+    @staticmethod
+    def _start(shrinker: Shrinker, trials: Trials, is_real: bool) -> bool:
+        # A real module would store a placeholder as readily as a password.
+        if not is_real and shrinker.start(["plain", "vault"]):
+            return True
+        if shrinker.start(["real"]):
+            return True
+        # The error alone will have to do. These runs have all been made.
+        trials.cause = None
+        return (not is_real and shrinker.start(["plain", "vault"])) or shrinker.start(["real"])
+
+    def _run(self, case: Case) -> CellResult:
+        [result] = self._runner.run([Cell(case, self._cell.target)], self._progress)
+        self._runs += 1
+        return result
+
+    def _say(self, message: str) -> None:
+        if self._progress:
+            self._progress.say(message)
+
+
+def _pin_for_real_modules(project: Project, clues: Clues, nearby: set[Part]) -> None:
+    """Leave alone whatever says where a module runs, as whom, and with which arguments."""
+    for part in project.parts.all:
+        is_connection = part.kind == "variable" and part.name.startswith("ansible_")
+        if is_connection and part in nearby:
+            clues.pinned |= part.lineage()
+        if is_connection or part.kind in ("setting", "argument"):
+            part.kind, part.usual = "frame", True

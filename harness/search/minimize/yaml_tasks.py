@@ -1,0 +1,110 @@
+"""Cuts playbooks and task files into parts."""
+
+from harness.search.minimize.parts import Part
+from harness.search.minimize.pieces import Choice, Entry, Listing, Mark, Piece
+from harness.search.minimize.yaml_data import YamlData
+from harness.search.minimize.yaml_source import Member, Node
+
+_TASK_LISTS = frozenset({"pre_tasks", "tasks", "post_tasks", "handlers", "rescue", "always"})
+_ROLE_LISTS = frozenset({"roles", "dependencies"})
+# Without its condition a `fail` task would still fail, but no longer for the user's reason.
+_ESSENTIAL = frozenset({"hosts", "role", "when", "failed_when", "until", "import_playbook"})
+_WITH_DATA = frozenset({"args", "environment", "module_defaults", "vars_prompt"})
+_KEYWORDS = frozenset(
+    {"name", "register", "notify", "listen", "tags", "loop_control", "no_log", "collections"}
+    | {"changed_when", "ignore_errors", "ignore_unreachable", "any_errors_fatal", "debugger"}
+    | {"become", "become_user", "become_method", "become_flags", "become_exe", "sudo"}
+    | {"connection", "port", "remote_user", "delegate_to", "delegate_facts", "run_once"}
+    | {"async", "poll", "retries", "delay", "timeout", "throttle", "check_mode", "diff"}
+)
+
+
+class YamlTasks(YamlData):
+    def plays(self, node: Node, parent: Part) -> Piece:
+        return self._list(node, parent, "play")
+
+    def tasks(self, node: Node, parent: Part) -> Piece:
+        return self._list(node, parent, "task")
+
+    def role_meta(self, node: Node, parent: Part) -> Piece:
+        return self._keys(node, parent, "play")
+
+    def _list(self, node: Node, parent: Part, what: str) -> Piece:
+        def cut(member: Member, _: str | int) -> tuple[Part, Piece]:
+            part = self.parts.add("task", "", parent)
+            self.parts.tasks[self.file, member.node.line] = part
+            if member.node.shape == "scalar":
+                return part, self.fixed(member.node, part)
+            if (no_log := member.node.get("no_log")) and no_log.value.lower() not in (
+                "false",
+                "no",
+            ):
+                self.masking.no_log.add(part)
+            piece = self._keys(member.node, part, what)
+            if isinstance(piece, Listing):
+                if member.node.get("hosts") and not member.node.get("gather_facts"):
+                    self._add_gathering(member.node, piece, part)
+                piece.entries[:] = (
+                    entry._replace(piece=[Mark(part), entry.piece]) for entry in piece.entries
+                )
+            return part, piece
+
+        return self.collection(node, parent, cut)
+
+    def _keys(self, node: Node, owner: Part, what: str) -> Piece:
+        def cut(member: Member, step: str | int) -> tuple[Part, Piece]:
+            return self._key(str(step), member.node, owner, what)
+
+        return self.collection(node, owner, cut)
+
+    def _key(self, key: str, value: Node, owner: Part, what: str) -> tuple[Part, Piece]:
+        add = self.parts.add
+        if key in _TASK_LISTS | _ROLE_LISTS | {"vars", "vars_files"} and not value.members:
+            return (part := add("setting", key, owner)), self.fixed(value, part)
+        if key in _TASK_LISTS or key == "block":
+            part = add("frame" if key == "block" else "holder", key, owner)
+            return part, self.tasks(value, part)
+        if key in _ROLE_LISTS:
+            return (part := add("holder", key, owner)), self._list(value, part, "role")
+        if key == "vars":
+            return (part := add("holder", key, owner)), self.variables(value, part)
+        if key == "vars_files":
+            return (part := add("holder", key, owner)), self.data(value, part, "setting")
+        if key == "gather_facts" and value.shape == "scalar":
+            return (part := add("frame", key, owner)), self._gathering(value, part)
+        if key in _ESSENTIAL or key.endswith(".import_playbook") or (what, key) == ("role", "name"):
+            return (part := add("frame", key, owner)), self.fixed(value, part)
+        if key in _WITH_DATA:
+            return (part := add("setting", key, owner)), self.data(value, part, "argument")
+        if key in _KEYWORDS or key == "<<" or what == "play":
+            part = add("setting", key, owner)
+            part.names = {value.value} if key in ("register", "listen") else set()
+            owner.names |= part.names
+            piece = self.fixed(value, part)
+            if key == "name":
+                part.words, part.refers = set(), []
+            return part, piece
+        if what == "role":
+            return (part := self.parts.member("variable", key, owner)), self.data(value, part)
+        # The action, or a loop.
+        part = add("frame", "loop" if key.startswith(("loop", "with_")) else "action", owner)
+        part.words |= {key, key.rpartition(".")[2], key.removeprefix("with_")}
+        self.mention(part, key)
+        if key.rpartition(".")[2] == "set_fact":
+            owner.names |= {member.key.value for member in value.members if member.key}
+            owner.names |= {word.partition("=")[0] for word in value.value.split() if "=" in word}
+        return part, self.data(value, part, "argument")
+
+    def _gathering(self, value: Node, parent: Part) -> Piece:
+        if value.value.lower() in ("false", "no"):
+            return self.source(value)
+        return Choice(self.parts.add("setting", "", parent), self.fixed(value, parent), "false")
+
+    def _add_gathering(self, node: Node, play: Listing, parent: Part) -> None:
+        """Gathering is the default, so it is taken away by adding a line."""
+        gap = ", " if node.is_flow else play.entries[-1].gap
+        gap = gap or "\n" + " " * node.column
+        index = next(i for i, entry in enumerate(play.entries) if entry.part.name == "hosts")
+        part, gap_before, piece = play.entries[index]
+        off = Choice(self.parts.add("setting", "", parent), "", f"{gap}gather_facts: false")
+        play.entries[index] = Entry(part, gap_before, [piece, off])
