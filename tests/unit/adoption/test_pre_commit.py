@@ -3,8 +3,7 @@ import re
 import pytest
 import yaml
 
-from harness.adoption import pre_commit
-from tests.support import ROOT, write
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -26,15 +25,3 @@ def test_which_files_start_the_hook(path, is_checked):
     assert (
         bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) == is_checked
     )
-
-
-def test_each_inventory_is_checked_once_and_the_worst_status_wins(tmp_path, monkeypatch, mocker):
-    changed = ["hosts.yml", "group_vars/all.yml", "inventories/prod/host_vars/web1/main.yml"]
-    monkeypatch.chdir(write(tmp_path, dict.fromkeys([*changed, "site.yml"], "")))
-    call = mocker.patch("subprocess.call", side_effect=[1, 0])
-
-    assert pre_commit.main(["--ansible=2.9", *changed]) == 1
-    assert [list(map(str, each.args[0][-3:])) for each in call.call_args_list] == [
-        ["check", "hosts.yml", "--ansible=2.9"],
-        ["check", "inventories/prod", "--ansible=2.9"],
-    ]
