@@ -59,11 +59,11 @@ def cell_cards(result: CellResult) -> list[Card]:
 
 def journey_cards(result: CellResult, most: int) -> list[Card]:
     """The first values whose type changed, except those that a finding has drawn already."""
-    drawn = {finding.steps for finding in result.findings}
+    drawn = [set(finding.steps) for finding in result.findings]
     hosts: dict[ChangedValue, dict[str, None]] = {}
     cut = []
     for journey in changed_journeys(result.trace):
-        if journey.steps in drawn:
+        if any(steps.issuperset(journey.steps) for steps in drawn):
             continue
         value = ChangedValue(journey.task.name, journey.subject, journey.steps)
         if len(hosts) == most and value not in hosts:

@@ -97,10 +97,10 @@ def _subject(result: CellResult) -> str:
 
 
 def _title(results: Sequence[CellResult]) -> str:
-    subjects = dict.fromkeys(filter(None, map(_subject, results)))
-    return (
-        counted(len(subjects), "playbook") if len(subjects) > 1 else "".join(subjects) or "Report"
-    )
+    subjects = {(result.cell.case.cwd, _subject(result)) for result in results}
+    if len(subjects) > 1:
+        return counted(len(subjects), "playbook")
+    return next((subject for _, subject in subjects if subject), "Report")
 
 
 def _facts(result: CellResult) -> Iterator[str]:
