@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from harness.trace.values import Value, ValuePath
 
@@ -25,6 +25,6 @@ class SpecCheck(Struct, gc=False):
     verdict: Literal["accepted", "rejected", "unchecked"]
     # Why the spec could not be applied.
     reason: str = ""
-    coercions: tuple[Coercion, ...] = ()
+    coercions: list[Coercion] = field(default_factory=list)
     # Where the spec may be written: the module, then its module_utils. Only given with coercions.
     files: tuple[str, ...] = ()

@@ -142,6 +142,20 @@ def test_text_that_only_looks_like_data_and_data_that_was_text(run_project):
     assert found["label", 6].edits == ()
 
 
+def test_a_no_log_task_gets_its_finding_without_its_values(run_project):
+    tasks = """
+        - site:
+            headers:
+              code: xq7
+          no_log: true
+    """
+    result = run_project("2.9", project(tasks), modules="validate")
+
+    [finding] = coercions(result)
+    assert (finding.variable, finding.actual_type) == ("headers", "str")
+    assert "xq7" not in repr((finding, verdicts(result)))
+
+
 def test_a_real_run_needs_no_second_process_where_the_result_says_enough(run_project):
     result = run_project("2.9", project('- site: {port: "80", label: a}'), modules="run")
 
