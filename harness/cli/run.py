@@ -10,6 +10,7 @@ from harness.cli.options import AnsibleCommand, Options, ansible_option, case_op
 from harness.errors import ExitStatus, InputError
 from harness.report import print_results
 from harness.report.progress import show_progress
+from harness.runner.debugging import unreached_breakpoints
 from harness.runner.matrix import Interrupted
 from harness.runner.result import Cell, CellResult, exit_status
 from harness.search.repeating import check_repeatable
@@ -74,7 +75,10 @@ def run(
         options = dataclasses.replace(options, jobs=1)
         cells = [
             dataclasses.replace(
-                cell, case=dataclasses.replace(cell.case, post_mortem=pdb, breakpoints=breakpoints)
+                cell,
+                case=dataclasses.replace(
+                    cell.case, post_mortem=pdb, breakpoints=breakpoints, timeout=None
+                ),
             )
             for cell in cells
         ]
@@ -98,6 +102,8 @@ def run(
         with options.runner(repeated=verify or twice) as runner:
             if debugging:
                 results = runner.run(cells)
+                for unreached in unreached_breakpoints(cells[0].case):
+                    click.echo(f"note: no worker reached {unreached}", err=True)
             else:
                 with show_progress("cells", len(cells)) as progress:
                     results = (

@@ -1,11 +1,14 @@
 """A value that had the wrong type for what was done with it. Rules explain how it got that type."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from harness.diagnosis.finding import Finding, Related
 from harness.diagnosis.steps import steps_to
+from harness.trace.events import Origin
 from harness.trace.lineage import Production, Use, uses_in
+from harness.trace.model import Trace
 from harness.trace.sources import Place
 from harness.trace.values import NUMBERS, Value
 
@@ -84,7 +87,19 @@ def where_used(use: Use) -> Place | None:
     if use.reader is None:
         return use.place if use.is_argument or use.is_loop else None
     sources = use.trace.sources
-    return sources.of_text(use.reader.origin) or sources.of_line(use.task.origin)
+    place = sources.of_text(use.reader.origin)
+    if place and use.name not in (place.text or ""):
+        # A template file or a block of text: take the first line that has the name.
+        place = line_with(use.trace, place, rf"\b{re.escape(use.name)}\b") or place
+    return place or sources.of_line(use.task.origin)
+
+
+def line_with(trace: Trace, start: Place, pattern: str) -> Place | None:
+    """The first line from `start` on in which the pattern is found."""
+    file = trace.sources.file(start.file)
+    numbers = range(start.line or 1, len(file.line_starts) + 1)
+    found = next((number for number in numbers if re.search(pattern, file.line(number))), None)
+    return trace.sources.of_line(Origin(start.file, found, None)) if found else None
 
 
 def located(place: Place | None) -> dict[str, Any]:

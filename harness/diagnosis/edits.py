@@ -45,7 +45,8 @@ def filtering_use(place: Place | None, use: Use, name: str) -> tuple[Edit, ...]:
         rf"""(?:\.{re.escape(str(step))}|\[\\?['"]?{re.escape(str(step))}\\?['"]?\])"""
         for step in use.path
     )
-    written = rf"(?<![\w'\"]){re.escape(use.name)}{steps}(?![\w.\[(]|\s*\|\s*{name}\b|\s+is (?:not )?(?:un)?defined)"
+    not_followed_by = rf"[\w.\[(]|\s*\|\s*{name}\b|\s+is (?:not )?(?:un)?defined"
+    written = rf"(?<![\w'\"]){re.escape(use.name)}{steps}(?!{not_followed_by})"
     quote = place.text[0] if place.syntax == "yaml-quoted" else ""
     inner = place.text[len(quote) :]
     changed, count = re.subn(written, lambda match: f"{match.group()} | {name}", inner)

@@ -116,7 +116,7 @@ def _complaint_clues(failure: Failure) -> Iterator[Clue]:
     is_single = len(direct or {use.root.label for use, _ in found}) == 1
     for use, expected in found:
         # Both sides of an operator are named, and one of them may be no variable at all.
-        is_involved = is_tied and (len(complaints) == 1 or not use.reader or _is_operand(use))
+        is_involved = is_tied and (len(complaints) == 1 or _is_operand(failure, use))
         yield Clue(
             use, expected, symptom, is_involved and is_single and (use in whole or not direct)
         )
@@ -126,8 +126,10 @@ def _is_ansibles_own(use: Use) -> bool:
     return use.root.layer is not None and use.root.layer.source == "magic"
 
 
-def _is_operand(use: Use) -> bool:
-    assert use.reader is not None
+def _is_operand(failure: Failure, use: Use) -> bool:
+    """An operator inside one of Ansible's own filters works on parts that cannot be seen."""
+    if failure.crash or use.reader is None:
+        return failure.crash is None or failure.crash.in_users_code
     ways = {usage.how for usage in usages(use.reader) if usage.subject.matches(use)}
     return not ways or bool(ways - {"converted", "iterated", "test", "truth", "equals"})
 
@@ -195,7 +197,6 @@ def _gist(message: str) -> str:
     """The innermost cause, which every release puts last."""
     cause = re.split(r"\. Hint:|, got this instead", messages.cause_in(message))[0]
     gist = re.split(
-        r"\)\): |\}\}\): |%\}\): |error was: |[Ff]ailed: |execution: |template: |'\: |\. (?=[a-z'])",
-        cause,
+        r"[\s}]\): |error was: |[Ff]ailed: |execution: |template: |\. (?=[a-z'])", cause
     )[-1]
     return gist if len(gist) <= 140 else gist[:137] + "..."

@@ -141,4 +141,5 @@ class Failure:
 
 def failures_of(trace: Trace, task: TaskRun) -> list[Failure]:
     failed = [index for index, attempt in enumerate(task.attempts) if attempt.status == "failed"]
-    return [Failure(trace, task, index) for index in failed[:_MOST_ITEMS] or [None]]
+    found = [Failure(trace, task, index) for index in failed[:_MOST_ITEMS]]
+    return found or [Failure(trace, task, None)]

@@ -58,8 +58,7 @@ def _explained(clues: Iterable[Clue]) -> list[Finding]:
         return firm or [finding for _, finding in found]
     # Several values had the type that went wrong, but only this one has it by accident.
     clue, finding = found[0]
-    is_direct = clue.use.distance == 0 and clue.is_fatal
-    return [dataclasses.replace(finding, severity="error") if is_direct else finding]
+    return [dataclasses.replace(finding, severity="error") if clue.is_fatal else finding]
 
 
 def _explain(clue: Clue) -> Finding | None:

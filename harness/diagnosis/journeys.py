@@ -162,26 +162,20 @@ def _onward(use: Use, attempt: Attempt) -> Iterator[Step]:
     yield step("plugin", use.label, given)
     if crash := attempt.crash:
         where = f"{crash.exception} at {file_name(crash.origin.file)}:{crash.origin.line}"
+        line = use.trace.sources.file(crash.origin.file).line(crash.origin.line or 0)
         for name, local in crash.locals.items():
             if name == use.name or (
                 local.kind not in ("bool", "NoneType") and local.same_as(given)
             ):
-                yield step("local", name, local, where)
-    later = [("module", call.args) for call in attempt.calls]
-    later += [
-        ("argument spec", call.spec.params)
-        for call in attempt.calls
-        if call.spec and call.spec.params
-    ]
-    facts = attempt.result.at("ansible_facts") if attempt.result else None
-    for stage, values in (*later, ("facts", facts)):
-        if values and (value := values.at(*path)):
-            yield step(
-                stage,
-                use.label,
-                value,
-                "" if value.kind == given.kind else f"{given.kind} became {value.kind}",
-            )
+                yield step("local", name, local, where if re.search(rf"\b{name}\b", line) else "")
+    later = [("module", call.args.at(*path)) for call in attempt.calls]
+    coercions = (each for call in attempt.calls if call.spec for each in call.spec.coercions)
+    later += [("argument spec", each.after) for each in coercions if each.path == path]
+    later.append(("facts", attempt.result and attempt.result.at("ansible_facts", *path)))
+    for stage, value in later:
+        if value:
+            note = "" if value.kind == given.kind else f"{given.kind} became {value.kind}"
+            yield step(stage, use.label, value, note)
 
 
 def _local_steps(attempt: Attempt) -> Iterator[Step]:

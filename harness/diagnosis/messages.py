@@ -45,7 +45,8 @@ _COMPLAINTS: tuple[tuple[str, tuple[tuple[int | str | None, int | str | None], .
     (rf"expected dicts but got an? {_CLASS} and an? {_CLASS}", ((1, "dict"), (2, "dict"))),
     (rf"is of type {_CLASS},? .{{0,60}}?unable to convert to (\w+)", ((1, 2),)),
     (rf"{_CLASS} object cannot be interpreted as an integer", ((1, "int"),)),
-    (rf"{_CLASS} object is not (?:iterable|subscriptable|reversible)", ((1, "list"),)),
+    (rf"{_CLASS} object is not (?:iterable|reversible)", ((1, "list"),)),
+    (rf"{_CLASS} object is not subscriptable", ((1, None),)),
     (rf"{_CLASS} object (?:is not a mapping|does not support item assignment)", ((1, "dict"),)),
     (
         rf"(?:object|argument) of type {_CLASS} (?:has no len|is not (?:iterable|a container))",
@@ -63,7 +64,8 @@ _COMPLAINTS: tuple[tuple[str, tuple[tuple[int | str | None, int | str | None], .
     (r"expected string or bytes-like object", ((None, "str"),)),
     (rf"must (?:be|resolve to) (?:an? )?(?:real )?{_CLASS}[^.]{{0,60}}?, not {_CLASS}", ((2, 1),)),
     (
-        rf"(?:requires|expects|expected|needs|must be|should be|can only \w+) (?:an? |of type )?{_CLASS}",
+        rf"(?:requires|expects|expected|needs|must be|should be|can only \w+) (?:an? |of type "
+        rf")?{_CLASS}",
         ((None, 1),),
     ),
     (r"Can only get item pairs from a mapping|dictionary update sequence", ((None, "dict"),)),
@@ -88,9 +90,9 @@ def is_about_undefined(message: str) -> bool:
 
 def complaints(message: str) -> list[Complaint]:
     """Empty if the message does not speak of a wrong type."""
-    if (match := _NO_ATTRIBUTE.search(message)) and (actual := kind_named(match[1])) != "dict":
+    if (match := _NO_ATTRIBUTE.search(message)) and kind_named(match[1]) != "dict":
         owners = [kind.__name__ for kind in (dict, str, list) if hasattr(kind, match[2])]
-        return [Complaint(actual, next(iter(owners), "dict"))]
+        return [Complaint(kind_named(match[1]), next(iter(owners), "dict"))]
     if match and hasattr(str, match[2]) != hasattr(list, match[2]):
         return [Complaint("dict", "str" if hasattr(str, match[2]) else "list")]
     for pattern, pairs in _COMPLAINTS:

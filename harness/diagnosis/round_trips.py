@@ -62,8 +62,10 @@ class KeptText:
 
     @property
     def arrival(self) -> str:
-        verb = f"reached {self.task.action} as" if self.argument else "became"
-        return f"`{self.subject}` {verb} str, not {'as ' * bool(self.argument)}{_NAMES.get(self.expected, self.expected)}"
+        expected = _NAMES.get(self.expected, self.expected)
+        if self.argument:
+            return f"`{self.subject}` reached {self.task.action} as str, not as {expected}"
+        return f"`{self.subject}` became a str, not {expected}"
 
     @cached_property
     def _plugin_code(self) -> str | None:

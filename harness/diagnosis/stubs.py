@@ -21,7 +21,10 @@ def stub_behind(trace: Trace, task: TaskRun) -> str | None:
     """Why the failure proves nothing and what to supply, or None if it stands by itself."""
     for call in task.calls:
         if call.source == "missing":
-            return f"The recording has no result for `{call.module}` in task `{task.name}` on {task.host}. Record again, on a run that reaches this task."
+            return (
+                f"The recording has no result for `{call.module}` in task `{task.name}` on "
+                f"{task.host}. Record again, on a run that reaches this task."
+            )
     if not trace.stubbed_calls:
         return None
     found = [_behind(failure) for failure in failures_of(trace, task)]

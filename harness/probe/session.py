@@ -9,6 +9,7 @@ import gc
 import getpass
 import importlib
 import importlib.machinery
+import multiprocessing
 import os
 import runpy
 import socket
@@ -124,6 +125,8 @@ def _use_own_temp_folder() -> None:
     os.mkdir(constants.DEFAULT_LOCAL_TMP, 0o700)
     # So that a killed run leaves nothing behind.
     tempfile.tempdir = settings.scratch
+    # In place of a folder of its own, which would push a socket's path past the limit.
+    multiprocessing.current_process()._config["tempdir"] = settings.scratch  # type: ignore[attr-defined]
 
 
 def _add_plugin_folders() -> None:

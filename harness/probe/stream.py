@@ -34,7 +34,7 @@ def emit(event: str, **fields: Any) -> None:
 def share(event: str, content: Any) -> str:
     """Write `content` once for the whole run, and return the key by which events refer to it."""
     body = _bytes(content)
-    key = hashlib.blake2b(body, digest_size=_KEY_BYTES).digest()
+    key = hashlib.blake2b(body, digest_size=_KEY_BYTES, person=event.encode()).digest()
     slot = int.from_bytes(key, "big") % _SLOTS * _KEY_BYTES
     name = key.hex()
     if _written[slot : slot + _KEY_BYTES] != key:

@@ -66,7 +66,10 @@ def _file_patch(file: Path, edits: list[Edit], secrets: list[Secrets]) -> Iterat
     for hunk in hunks:
         text = "".join(old[hunk.start : hunk.stop])
         if any(each.scrub_source(text) != text for each in secrets):
-            yield f"# {name}:{hunk.start + 1}: left out, since a secret stands beside it. Make this fix by hand.\n"
+            yield (
+                f"# {name}:{hunk.start + 1}: left out, since a secret stands beside it. Make "
+                f"this fix by hand.\n"
+            )
         else:
             shown.append(hunk)
     if shown:

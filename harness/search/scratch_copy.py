@@ -33,9 +33,9 @@ def scratch_copy(case: Case, replaced: Mapping[Path, bytes]) -> Iterator[Case]:
             mirror.open(folder.resolve())
         # Ansible follows a link to a playbook or inventory, and would be back among the originals.
         contents = {source: source.read_bytes() for source in sources if source.is_file()}
-        for path, content in {**contents, **replaced}.items():
-            for spelling in {Path(os.path.normpath(path)), path.resolve()}:
-                mirror.write(spelling, replaced.get(path.resolve(), content))
+        for file, content in {**contents, **replaced}.items():
+            for spelling in {Path(os.path.normpath(file)), file.resolve()}:
+                mirror.write(spelling, replaced.get(file.resolve(), content))
         if (config := cwd / "ansible.cfg").is_file():
             text = mirror.redirect(os.fsdecode(config.read_bytes()))
             mirror.write(config, os.fsencode(text))

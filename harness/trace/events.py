@@ -175,6 +175,10 @@ class HostVariables(Event, tag="host"):
     name: str
     groups: list[str]
     variables: list[Variable]
+    # A stand-in for a member of a group that has no hosts. `name` is the group's.
+    is_group: bool = False
+    # Kinds whose text this release would not evaluate back. `float` means inf and nan.
+    refused_kinds: list[str] = []
 
 
 class Play(Event, tag="play"):

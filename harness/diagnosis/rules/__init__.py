@@ -15,6 +15,7 @@ from harness.diagnosis.rules import (
     exact_type_check,
     extra_vars_string,
     ini_quoting,
+    loop_over_dict,
     misread_key,
     misread_literal,
     no_hosts,
@@ -51,6 +52,7 @@ FOR_FAILURES: tuple[Callable[[Failure], Iterable[Finding]], ...] = (
     exact_type_check.find,
     unlisted_collection.find,
     misread_key.find,
+    loop_over_dict.find,
 )
 
 # These say how a value came by its wrong type.

@@ -1,4 +1,4 @@
-"""Ansible hands plugins subclasses of list, dict and str, which `type(x) is list` does not accept."""
+"""Ansible hands plugins subclasses of list, dict and str, which `type(x) is list` refuses."""
 
 import ast
 from collections.abc import Iterator
@@ -102,7 +102,8 @@ def _finding(
         rule=NAME,
         severity="error" if is_seen else "warning",
         confidence="observed" if is_seen else "suspected",
-        message=f"`{name}` reached the plugin as {value.cls}, a subclass of {value.kind}, which an exact type check does not accept",
+        message=f"`{name}` reached the plugin as {value.cls}, a subclass of {value.kind}, which "
+        f"an exact type check does not accept",
         fix=fixed,
         host=failure.task.host,
         task=failure.task.name,

@@ -1,5 +1,6 @@
 """YAML reads keys as it reads values, so `80:` is an int and `on:` is True."""
 
+import re
 from collections.abc import Iterator
 
 from harness.diagnosis.clue import located, related
@@ -21,6 +22,9 @@ def find(failure: Failure) -> Iterator[Finding]:
     wanted, owner = read.path[-1], owner_of(failure, render, read).root
     if not isinstance(wanted, str) or owner.layer is None or read.missing_from is None:
         return
+    # A key that a variable supplied may itself be the one with the wrong type.
+    if not re.search(rf"""[.'"]{re.escape(wanted)}(?!\w)""", render.text):
+        return
     sources = failure.trace.sources
     for step, key in (read.missing_from.keys or {}).items():
         place = sources.of_variable(owner.layer, owner.name, (*owner.path, step), key=True)
@@ -29,7 +33,8 @@ def find(failure: Failure) -> Iterator[Finding]:
             yield Finding(
                 rule=NAME,
                 severity="error",
-                message=f"the key `{wanted}` of `{owner.label}` is {article(key.kind)}, but the task looks it up as a str",
+                message=f"the key `{wanted}` of `{owner.label}` is {article(key.kind)}, but the "
+                f"task looks it up as a str",
                 fix=f"{misread.as_text}:",
                 host=failure.task.host,
                 task=failure.task.name,

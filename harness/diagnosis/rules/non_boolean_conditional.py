@@ -43,7 +43,8 @@ def find(failure: Failure) -> Iterator[Finding]:
             else sources.in_task(task, "when")
         )
         yield Finding(
-            message="YAML did not read this condition as text, and a condition must be text or a bool",
+            message="YAML did not read this condition as text, and a condition must be text or a "
+            "bool",
             fix="put quotes around the whole condition; `: ` inside it makes it a dict",
             **common,  # type: ignore[arg-type]
             **located(place),
@@ -60,7 +61,8 @@ def find(failure: Failure) -> Iterator[Finding]:
     )
     subject = f"`{use.label}`" if use else "its result"
     yield Finding(
-        message=f"a condition must give a bool on Ansible {failure.trace.ansible}, and {subject} is {article(value.kind)}",
+        message=f"a condition must give a bool on Ansible {failure.trace.ansible}, and {subject} "
+        f"is {article(value.kind)}",
         fix=in_words(place, edits, "compare the value with something, or add `is truthy`"),
         variable=name,
         actual_type=value.kind,

@@ -23,7 +23,8 @@ def explain(clue: Clue) -> Finding | None:
                 edits = in_a_list(place, clue.value) if lost.kind == "list" else ()
                 return clue.finding(
                     NAME,
-                    f"`{hop.label}` is {article(clue.value.kind)} from {hop.layer.source} that overrides {article(lost.kind)} from {layer.source}",
+                    f"`{hop.label}` is {article(clue.value.kind)} from {hop.layer.source} that "
+                    f"overrides {article(lost.kind)} from {layer.source}",
                     expected_type=lost.kind,
                     label=f"{article(clue.value.kind)}, and it wins",
                     fix=in_words(

@@ -1,15 +1,16 @@
 """To 2.18 a container is rendered to text and evaluated back. One member can stop the way back."""
 
+import re
 from collections.abc import Iterator
 
-from harness.diagnosis.clue import located
+from harness.diagnosis.clue import line_with, located
 from harness.diagnosis.edits import filtering_output, in_words, replacing
-from harness.diagnosis.finding import Finding
+from harness.diagnosis.finding import Edit, Finding
 from harness.diagnosis.literals import article, misreading
 from harness.diagnosis.round_trips import KeptText, kept_texts
 from harness.diagnosis.steps import steps_to
 from harness.trace.events import RefusedPart
-from harness.trace.lineage import Use, source_of
+from harness.trace.lineage import Use, source_of, uses_in
 from harness.trace.model import Trace
 from harness.trace.sources import Place
 from harness.trace.values import Value, dotted
@@ -25,6 +26,8 @@ def find(trace: Trace) -> Iterator[Finding]:
 
 def _finding(kept: KeptText, part: RefusedPart) -> Finding:
     culprit = _culprit(kept, part)
+    if culprit is None and (parsed := _parsed_from_text(kept, part)):
+        return parsed
     place = _place(culprit, part) if culprit else kept.place
     what = (
         f"the key of `{dotted(*part.path)}`"
@@ -33,7 +36,8 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
     )
     value = culprit.value if culprit else None
     kind = "an infinite or invalid float" if part.kind == "float" else article(part.kind)
-    label, fix, edits = f"this gives {article(part.kind)}", f"turn {what} into a str or a list", ()
+    label, fix = f"this gives {article(part.kind)}", f"turn {what} into a str or a list"
+    edits: tuple[Edit, ...] = ()
     if culprit and culprit.production and not part.is_key:
         converter = "string" if part.kind in ("date", "datetime", "bytes", "float") else "list"
         edits = filtering_output(place, converter)
@@ -47,13 +51,35 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
     return kept.finding(
         NAME,
         f"{kept.arrival}, because {what} is {kind}",
-        variable=culprit.label if culprit else dotted(*part.path),
+        variable=culprit.label if culprit else dotted(kept.subject, *part.path),
         label=label,
         fix=in_words(place, edits, fix),
         edits=edits,
         steps=(*(steps_to(culprit) if culprit else ()), *kept.steps()),
         **located(place),
     )
+
+
+def _parsed_from_text(kept: KeptText, part: RefusedPart) -> Finding | None:
+    """`from_yaml` reads a date in a block of text just as Ansible reads one in a file."""
+    key = re.escape(str(part.path[-1])) if part.path and "date" in part.kind else None
+    dated = rf"(\b{key}: +)(\d{{4}}-\d[^#,}}\n]*?)(?=\s*(?:[#,}}\n]|$))"
+    for use in uses_in(kept.trace, kept.task, kept.render) if key else ():
+        start = use.root.place if use.value and re.search(dated, use.value.text or "") else None
+        if start and (place := line_with(kept.trace, start, dated)):
+            edits = replacing(place, place.text and re.sub(dated, r"\1'\2'", place.text))
+            return kept.finding(
+                NAME,
+                f"{kept.arrival}, because `{dotted(*part.path)}` in the text of `{use.root.label}` "
+                f"is parsed as {article(part.kind)}",
+                variable=use.root.label,
+                label=f"YAML reads this as {article(part.kind)}",
+                fix=in_words(place, edits, "put quotes around it"),
+                edits=edits,
+                steps=(*steps_to(use), *kept.steps()),
+                **located(place),
+            )
+    return None
 
 
 def _culprit(kept: KeptText, part: RefusedPart) -> Use | None:

@@ -1,4 +1,4 @@
-"""The str `false` is true. INI gives it for every spelling but `False`, and YAML for a quoted one."""
+"""The str `false` is true. INI gives it for any spelling but `False`, YAML for a quoted one."""
 
 from harness.diagnosis.clue import Clue, where_used
 from harness.diagnosis.edits import filtering_use, in_words, replacing

@@ -20,8 +20,8 @@ from harness.trace.values import Value
 
 NAME = "undefined-sibling"
 
-_GUARDED = re.compile(r"\b(default|d|defined|undefined|if|for|set|lookup|query|q)\b")
-_JINJA_GLOBALS = frozenset({"range", "dict", "now", "undef", "omit", "namespace", "hostvars"})
+GUARDED = re.compile(r"\b(default|d|defined|undefined|if|for|set|lookup|query|q)\b")
+JINJA_GLOBALS = frozenset({"range", "dict", "now", "undef", "omit", "namespace", "hostvars"})
 
 
 def find(failure: Failure) -> Iterator[Finding]:
@@ -77,10 +77,10 @@ def _not_reached(failure: Failure, reader: Render, inner: Render) -> Iterator[Fi
     ]
     for holder in _templates(failure, inner.host) if whole else ():
         text = holder.stored.text or "" if holder.stored else ""
-        if text != inner.text and not _GUARDED.search(text):
+        if text != inner.text and not GUARDED.search(text):
             names = (reference.name for reference in references(text))
             missing = [
-                name for name in names if name not in _JINJA_GLOBALS and not whole[0].at(name)
+                name for name in names if name not in JINJA_GLOBALS and not whole[0].at(name)
             ]
             if missing:
                 yield _finding(failure, reader, holder, missing[0], is_seen=False)
@@ -108,7 +108,8 @@ def _finding(
         rule=NAME,
         severity="error",
         confidence="observed" if is_seen else "suspected",
-        message=f"the task does not ask for `{holder.label}`, but Ansible {failure.trace.ansible} renders "
+        message=f"the task does not ask for `{holder.label}`, but Ansible "
+        f"{failure.trace.ansible} renders "
         f"all of `{whole}`, and `{holder.label}` refers to {needs}",
         fix=f"{advice}, pass only the values that the task needs, or write "
         + in_words(place, edits, "a default for it"),

@@ -1,4 +1,4 @@
-"""Text built to look like a list or dict stays text: always from 2.19, and before if it is padded."""
+"""Text built to look like a list or dict stays text: from 2.19 always, before if padded."""
 
 import re
 
@@ -16,15 +16,13 @@ _JOINED = re.compile(r"\s*\}\}\s*\+\s*\{\{\s*")
 
 
 def explain(clue: Clue) -> Finding | None:
-    # A template that only passes text on stands for the conversion that it no longer does.
-    made = next((hop.production for hop in reversed(clue.use.chain) if hop.production), None)
+    made = clue.production
     if made is None or clue.value.kind != "str":
         return None
-    is_made_here = made is clue.root.production
     apparent = apparent_value(clue.value.text)
     is_sum = bool(_JOINED.search(made.render.text)) and clue.would_fit("list")
     kind = "list" if is_sum else apparent[0] if apparent else None
-    if not is_made_here or kind is None or not clue.would_fit(kind):
+    if kind is None or not clue.would_fit(kind):
         return None
     place = clue.root.place
     edits = _edits(place, kind, is_whole=is_one_expression(made.render))
@@ -36,13 +34,15 @@ def explain(clue: Clue) -> Finding | None:
     )
     return clue.finding(
         NAME,
-        f"{clue.subject} is a str that only looks like {article(kind)}, since {why} that its template builds",
+        f"{clue.subject} is a str that only looks like {article(kind)}, since {why} that its "
+        f"template builds",
         expected_type=kind,
         label="gives text",
         fix=in_words(
             place,
             edits,
-            f"build the {kind} in one `{{{{ }}}}` with no text around it, or parse the text with `from_yaml`",
+            f"build the {kind} in one `{{{{ }}}}` with no text around it, or parse the text with "
+            f"`from_yaml`",
         ),
         edits=edits,
     )

@@ -21,6 +21,9 @@ KINDS = frozenset(
     | {"generator", "map", "filter", "zip", "chain", "product", "set", "frozenset"}
 )
 _VIEW_CALL = re.compile(r"[\w.]+(?:\[[^\]]*\])*\.(?:keys|values|items)\(\)(?=\s*[\[.+])")
+_NEEDS_LIST = re.compile(
+    r"(\b(?:map|select|reject|zip)\w*\([^()]*\))(\s*\|\s*(?:length|count|last|random|to_\w+)\b)"
+)
 
 
 def explain(clue: Clue) -> Finding | None:
@@ -58,6 +61,7 @@ def find(failure: Failure) -> Iterator[Finding]:
     sources = failure.trace.sources
     place = sources.of_text(render.origin) or sources.of_line(failure.task.origin)
     listed = _VIEW_CALL.sub(r"(\g<0> | list)", place.text) if place and place.text else None
+    listed = listed and _NEEDS_LIST.sub(r"\1 | list\2", listed)
     edits = replacing(place, listed if place and listed != place.text else None)
     use = uses[0] if uses else None
     yield Finding(

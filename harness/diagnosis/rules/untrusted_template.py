@@ -1,4 +1,4 @@
-"""From 2.19 text that a plugin makes itself is not trusted, and comes back from templating as is."""
+"""From 2.19 text that a plugin makes itself is not trusted, and so is not rendered."""
 
 import re
 from collections.abc import Iterator

@@ -36,7 +36,7 @@ class Render:
         self.index: int | None = None
         self.event: dict[str, Any] = {
             "text": str.__str__(text)[:_MOST_CHARACTERS],
-            "origin": origin_of(text),
+            "origin": origin_of(text) or _template_file(text, variables),
             "purpose": purpose,
             "host": self.other_host.host if self.other_host else None,
             "attempt": len(task.attempts) - 1 if task.attempts else None,
@@ -96,6 +96,17 @@ class Render:
         if self.expression is not NOTHING:
             same = self.expression is result
             self.event["expression"] = self.event["result"] if same else snapshot(self.expression)
+
+
+def _template_file(text: str, variables: Any) -> tuple[str, None, None] | None:
+    """To 2.18 a template file's text has no position, but its variables name the file."""
+    is_file = (
+        isinstance(variables, dict)
+        and "\n" in text
+        and not (stack and stack[-1].variables is variables)
+    )
+    path = dict.get(variables, "template_fullpath") if is_file else None
+    return (str(path), None, None) if isinstance(path, str) else None
 
 
 @harmless

@@ -1,0 +1,51 @@
+"""A dict where a loop wants a list: `with_items` takes its keys, or from 2.19 all of it."""
+
+from collections.abc import Iterator
+
+from harness.diagnosis.clue import located, related, variable_name
+from harness.diagnosis.edits import filtering_output, in_words
+from harness.diagnosis.errors_read import missing_member
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.steps import steps_to
+from harness.trace.lineage import loop_of
+
+NAME = "loop-over-dict"
+
+
+def find(failure: Failure) -> Iterator[Finding]:
+    task, missing = failure.task, missing_member(failure)
+    loop = loop_of(failure.trace, task)
+    if (
+        missing is None
+        or task.loop_with not in ("items", "list")
+        or missing[1].name != task.loop_var
+    ):
+        return
+    if loop.value is None or loop.value.kind != "dict":
+        return
+    wanted, place = missing[1].path[0], loop.place
+    converter = (
+        "dict2items" if wanted in ("key", "value") else "dict2items | map(attribute='value') | list"
+    )
+    edits = filtering_output(place, converter)
+    item = failure.attempt.item if failure.attempt else None
+    items = "the dict itself" if item and item.kind == "dict" else "one of its keys"
+    name = variable_name(loop.root)
+    yield Finding(
+        rule=NAME,
+        severity="error",
+        message=f"`with_{task.loop_with}` was given the dict `{name}`, so `{task.loop_var}` is "
+        f"{items}; the task asks it for `{wanted}`",
+        fix=in_words(place, edits, "make it a list, or loop with `with_dict`"),
+        host=task.host,
+        task=task.name,
+        variable=name,
+        expected_type="list",
+        actual_type="dict",
+        label="gives a dict",
+        edits=edits,
+        related=related(loop.root.place, "a dict") if loop.root is not loop else (),
+        steps=steps_to(loop),
+        **located(place),
+    )

@@ -1,0 +1,192 @@
+"""Marked secrets are planted wherever one can be, and sought in everything that comes out."""
+
+import base64
+import os
+import pty
+import re
+import subprocess
+import sys
+
+import pytest
+from ansible.parsing.vault import VaultLib, VaultSecret
+
+from tests.support import ROOT, command, write
+
+PASSWORD = "MARKvaultphrase"
+ENCODED = base64.b64encode(b"MARKinline").decode()
+
+
+def encrypted(text):
+    return VaultLib([("default", VaultSecret(PASSWORD.encode()))]).encrypt(text).decode()
+
+
+def inline(text):
+    return "!vault |\n" + "".join(f"  {line}\n" for line in encrypted(text).splitlines())
+
+
+PLAY = """
+- hosts: all
+  gather_facts: false
+  tasks:
+    - debug: {msg: "shown before any no_log task has it: {{ plain_until_later }}"}
+    - debug: {msg: "{{ inline }} {{ filed.deep[0] }} {{ pin }}"}
+    - debug: {msg: "{{ db_password }} {{ ansible_password }}"}
+    - set_fact: {encoded: "{{ inline | b64encode }}", url: "https://u:{{ filed.deep[0] }}@db"}
+    - debug: {msg: "{{ encoded }} {{ encoded | reverse }} {{ url }}"}
+    - command: echo MARKliteral {{ plain_until_later }} {{ given }} {{ item }}
+      loop: [MARKitem]
+      register: hushed
+      no_log: true
+    - debug: {var: hushed}
+    - copy: {content: "{{ inline }}", dest: "{{ playbook_dir }}/../written"}
+    - debug: {msg: "{{ filed.deep[0].nothing }}"}
+      ignore_errors: true
+    - debug: {msg: "{{ item }}"}
+      loop: "{{ inline }}"
+      ignore_errors: true
+    - conditional_set_fact_unguarded:
+        facts: "{{ hostvars[inventory_hostname] }}"
+        vars: {chosen: inline}
+    - fail: {msg: "{{ inline }}"}
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    files = {
+        "play.yml": PLAY,
+        "hosts.ini": "h1 ansible_password=MARKssh commit=1e999 ansible_become_pass='MARKbecome "
+        "two' unused_token=MARKunread\n"
+        "[all:vars]\nansible_connection=local\nansible_python_interpreter={{ "
+        "ansible_playbook_python }}\n",
+        "group_vars/all/open.yml": "plain_until_later: MARKlater\n"
+        "flow: {admin_password: MARKflow, since: 2020-01-02}\n"
+        f"inline: {inline('MARKinline')}",
+        "group_vars/all/closed.yml": encrypted(
+            "filed: {deep: [MARKfiled]}\npin: 73519246\nsealed: 1999-12-31\n"
+        ),
+        "phrase": PASSWORD,
+    }
+    for name in ("out", "t"):
+        (tmp_path / name).mkdir()
+    return write(tmp_path / "project", files)
+
+
+def leaks(text):
+    return re.findall(rf"MARK\w*|73519246|1999-12-31|{ENCODED[:12]}|{ENCODED[::-1][2:]}", text)
+
+
+@pytest.mark.parametrize("spec", ["2.9", "2.18", "latest"])
+def test_no_output_has_a_secret(project, spec):
+    out, temp = project.parent / "out", project.parent / "t"
+    common = [
+        "play.yml",
+        "-i",
+        "hosts.ini",
+        "--vault-password-file",
+        "phrase",
+        "-e",
+        "db_password=MARKextra given=MARKgiven",
+    ]
+    on_release = [*common, "--ansible", spec]
+    commands = [
+        ["run", *on_release, "-vvv", "--verify", "--html", out / "run.html"],
+        [
+            "run",
+            *on_release,
+            "--format",
+            "json",
+            "--show-output",
+            "--modules",
+            "run",
+            "--record",
+            out / "calls.json",
+        ],
+        ["trace", *on_release, "--all", "--format", "json"],
+    ]
+    if spec == "2.18":
+        commands += [
+            ["run", *on_release, "--format", "junit"],
+            ["run", *on_release, "--format", "github"],
+            ["compare", *common, "--from", spec, "--to", "latest", "--html", out / "compare.html"],
+            ["minimize", *on_release, "--out", out / "small"],
+            [
+                "inventory",
+                "check",
+                "hosts.ini",
+                "--vault-password-file",
+                "phrase",
+                "--ansible",
+                spec,
+            ],
+            [
+                "inventory",
+                "show",
+                "hosts.ini",
+                "--host",
+                "h1",
+                "--vault-password-file",
+                "phrase",
+                "--ansible",
+                spec,
+            ],
+        ]
+    env = {"ANSIBLE_ACTION_PLUGINS": str(ROOT / "action_plugins"), "TMPDIR": str(temp)}
+
+    for arguments in commands:
+        done = command(*arguments, cwd=project, env=env)
+        assert done.returncode in (0, 1), (arguments, done.stdout, done.stderr)
+        assert done.stdout
+        assert leaks(done.stdout + done.stderr) == [], arguments
+
+    written = {path.name: leaks(path.read_text()) for path in out.rglob("*") if path.is_file()}
+    assert {"run.html", "calls.json"} <= written.keys()
+    assert written == {name: [] for name in written}
+    assert list(temp.iterdir()) == []
+
+
+def test_the_vault_password_is_asked_for_once_in_a_matrix(project):
+    (project / "play.yml").write_text(
+        "- {hosts: all, gather_facts: false, tasks: [assert: {that: pin > 0}]}"
+    )
+    ours, theirs = pty.openpty()
+    arguments = [
+        "run",
+        "play.yml",
+        "-i",
+        "hosts.ini",
+        "--ansible",
+        "2.9,2.18,latest",
+        "--ask-vault-pass",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "harness", *arguments],
+        cwd=project,
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        start_new_session=True,
+    ) as process:
+        os.close(theirs)
+        seen, answered = b"", 0
+        while True:
+            try:
+                seen += os.read(ours, 4096)
+            except OSError:
+                break
+            if seen.count(b"Vault password:") > answered:
+                os.write(ours, PASSWORD.encode() + b"\n")
+                answered += 1
+    os.close(ours)
+
+    assert (process.returncode, answered) == (0, 1), seen.decode()
+    assert leaks(seen.decode()) == []
+
+
+def test_a_prompt_with_no_terminal_is_refused(project):
+    done = command(
+        "run", "play.yml", "-i", "hosts.ini", "--ansible", "2.18", "--ask-vault-pass", cwd=project
+    )
+
+    assert done.returncode == 2
+    assert "'Vault password', but there is no terminal" in done.stdout
