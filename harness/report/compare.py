@@ -1,6 +1,8 @@
 """A comparison as text and as JSON."""
 
-from collections.abc import Iterator
+import itertools
+import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -64,7 +66,8 @@ def compare_report(comparison: Comparison) -> str:
     sides = (comparison.before, comparison.after)
     blocks = [
         table([[label, _ending(side)] for label, side in zip(labels, sides, strict=True)]),
-        *(_change_lines(change, labels) for change in comparison.changes),
+        *_common_failure(comparison),
+        *_change_blocks(comparison.changes, labels),
         *map(_gap_lines, comparison.not_reached),
         list(_summary(comparison)),
     ]
@@ -81,6 +84,43 @@ def _ending(result: CellResult) -> str:
     if failed is None:
         return word
     return f"{word} at task `{printable(failed.task)}` {location(failed.file, failed.line)}"
+
+
+def _common_failure(comparison: Comparison) -> Iterator[list[str]]:
+    """No change, but the reader will want to know why both sides fail."""
+    old = {(failed.file, failed.line) for failed in failed_tasks(comparison.before)}
+    for failed in failed_tasks(comparison.after):
+        if (failed.file, failed.line) in old and comparison.after.outcome == "fail":
+            message = printable(textwrap.shorten(failed.message, 300, placeholder=" ..."))
+            yield [
+                f"Task `{printable(failed.task)}` fails on both sides; `run` says why:",
+                f"  {message}",
+            ]
+            return
+
+
+def _change_blocks(changes: Sequence[Change], labels: tuple[str, ...]) -> Iterator[list[str]]:
+    """One task often sets a dozen facts that change type alike and reach nothing that differs."""
+
+    def likeness(change: Change) -> object:
+        is_plain = change.kind == "type" and not (change.related or change.finding)
+        same = (change.task, change.file, change.hosts, change.from_type, change.to_type)
+        return same if is_plain else id(change)
+
+    for _, alike in itertools.groupby(changes, likeness):
+        first, *others = alike
+        lines = _change_lines(first, labels)
+        if others:
+            rows = [
+                [
+                    location(each.file, each.line),
+                    printable(each.variable or ""),
+                    printable(each.to_value or ""),
+                ]
+                for each in others
+            ]
+            lines += ["  likewise:", *table(rows, indent="    ")]
+        yield lines
 
 
 def _change_lines(change: Change, labels: tuple[str, ...]) -> list[str]:
@@ -135,9 +175,9 @@ def _summary(comparison: Comparison) -> Iterator[str]:
         yield f"{counted(len(changes), 'change')} in {runs} compared, {silent} of them silent."
     else:
         yield f"No changes in {runs} compared."
-    calls = (call for task in comparison.after.trace.tasks for call in task.calls)
-    if made_up := sum(call.source == "stub" for call in calls):
+    tasks = (*comparison.before.trace.tasks, *comparison.after.trace.tasks)
+    if any(call.source == "stub" for task in tasks for call in task.calls):
         yield (
-            f"{counted(made_up, 'module result')} made up, so branches on real results may be "
-            "unseen. --replay and --facts supply real ones."
+            "Module results were made up, so branches on real ones may be unseen. "
+            "--replay and --facts supply real ones."
         )

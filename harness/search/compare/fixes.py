@@ -18,10 +18,15 @@ def fix_for(changed: Changed) -> str:
     if changed.after.production:
         return _for_template(changed, old, new)
     place = changed.after.place
+    in_general = (
+        f"write it as {article(old.kind)} on both sides"
+        if changed.difference.is_of_type
+        else "give it the same value on both sides, unless the difference is meant"
+    )
     if old.is_secret or new.is_secret or old.members is not None or place is None:
-        return f"write it as {article(old.kind)}, with the same value, on both sides"
+        return in_general
     edits = replacing(place, written_as(old.to_python(), place))
-    return in_words(place, edits, f"write it as {article(old.kind)}, with the same value")
+    return in_words(place, edits, in_general)
 
 
 def _for_template(changed: Changed, old: Value, new: Value) -> str:

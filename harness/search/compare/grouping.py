@@ -9,13 +9,16 @@ from harness.search.compare.model import Change
 from harness.search.compare.walk import Sighting
 from harness.search.compare.wording import Wording
 
+# What breaks, then what acts differently, then what only may.
+_URGENCY = {"fails": 0, "error": 0, "type": 2, "passes": 3}
+
 
 def grouped(words: Wording, sightings: Iterable[Sighting]) -> list[Change]:
     groups: dict[Hashable, list[Sighting]] = {}
     for sighting in sightings:
         groups.setdefault(_identity(sighting), []).append(sighting)
     changes = [_merged(words, group) for group in _joined_over_hosts(groups.values())]
-    return sorted(changes, key=lambda change: change.kind not in ("fails", "error"))
+    return sorted(changes, key=lambda change: _URGENCY.get(change.kind, 1))
 
 
 def _identity(sighting: Sighting) -> Hashable:

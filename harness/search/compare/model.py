@@ -66,7 +66,7 @@ class NotReached:
 class Comparison:
     before: CellResult
     after: CellResult
-    # New failures first, then in the order of the playbook.
+    # The most urgent kinds first, each in the order of the playbook.
     changes: tuple[Change, ...] = ()
     not_reached: tuple[NotReached, ...] = ()
     # How many tasks were compared, counting each once for each host.

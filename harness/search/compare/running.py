@@ -36,7 +36,8 @@ def compare(
         return Comparison(old, new, not_reached=tuple(gaps))
 
     whole = [old, new] if is_real else _past_failures(runner, [old, new], progress)
-    walk = Walk(*map(Side, whole, labels))
+    sides = list(map(Side, whole, labels))
+    walk = Walk(*sides)
     sightings = walk.sightings
     if not is_real and any(map(_may_be_chance, sightings)):
         sightings = _confirmed(runner, whole, labels, sightings, progress)
@@ -44,8 +45,8 @@ def compare(
     changes = [*_change_outside_tasks(walk), *changes]
     not_reached = [
         *walk.gaps,
-        *_stops(walk.words.before),
-        *_stops(walk.words.after),
+        *_stops(*sides),
+        *_stops(*sides[::-1]),
         *_common_ends(walk),
     ]
     return Comparison(old, new, tuple(changes), tuple(not_reached), walk.compared)
@@ -141,15 +142,15 @@ def _common_ends(walk: Walk) -> list[NotReached]:
         if old[host][-1].failed and new[host][-1].failed
     )
     reason = "both sides end with a failed task, and whatever follows it was not compared"
-    is_said = not walk.words.after.result.cell.case.keep_going
-    return [NotReached(reason=reason, hosts=tuple(hosts))] if hosts and not is_said else []
+    went_on = walk.words.after.result.cell.case.keep_going
+    return [NotReached(reason=reason, hosts=tuple(hosts))] if hosts and went_on else []
 
 
-def _stops(side: Side) -> list[NotReached]:
+def _stops(side: Side, other: Side) -> list[NotReached]:
     """Tasks that neither side got to are in no trace, so say where each run ended."""
     case, trace = side.result.cell.case, side.trace
     gaps = []
-    if _problem(side):
+    if _problem(side) and _problem(other):
         gaps.append(NotReached(reason=f"{side.label} stopped early: {side.result.problem}"))
     if trace.failures and not case.keep_going:
         reason = f"on {side.label} these hosts stopped at a failure, and were not taken past it"

@@ -82,8 +82,22 @@ def _arguments(before: Execution, after: Execution) -> Iterator[Changed]:
 
 def _plugin_output(before: Execution, after: Execution) -> Iterator[Changed]:
     if after.task.short_action == "debug":
-        for old, new in differing(before.reads("plugin"), after.reads("plugin")):
+        reads = before.reads("plugin"), after.reads("plugin")
+        for old, new in differing(*reads):
             yield from changed_parts(old, new)
+        name = after.task.raw_args.at("var")
+        # For a lone number or bool no template runs before 2.19, so only the result shows it.
+        if name and name.text and not all(reads):
+            shown = (
+                side.attempt.result and side.attempt.result.at(name.text)
+                for side in (before, after)
+            )
+            if all(values := list(shown)):
+                uses = (
+                    Use(s.trace, s.task, s.index, name.text, seen=v)
+                    for s, v in zip((before, after), values, strict=True)
+                )
+                yield from changed_parts(*uses)
     elif after.task.short_action != "set_fact":
         yield from _members(before, after, before.facts, after.facts)
 

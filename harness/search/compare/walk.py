@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from harness.diagnosis.failure import failures_of
 from harness.diagnosis.stubs import stub_behind
 from harness.search.compare import outcomes
-from harness.search.compare.alignment import Pair, Side, attempt_pairs, task_pairs
+from harness.search.compare.alignment import Pair, Side, task_pairs
 from harness.search.compare.causes import differing
 from harness.search.compare.gaps import Gap, Gaps
 from harness.search.compare.model import Change, ChangeKind
-from harness.search.compare.values import Execution, value_changes
+from harness.search.compare.silent import task_changes
 from harness.search.compare.wording import Wording
 from harness.trace import lineage, volatility
 from harness.trace.events import TaskRun
@@ -46,10 +46,13 @@ class Walk:
     def _on_both_sides(self, pair: Pair, before: TaskRun, after: TaskRun) -> None:
         inherited = self.gaps.behind(pair)
         self._parting[after.host] = None
+        if any(call.source == "missing" for task in pair.tasks for call in task.calls):
+            self._on_missing_call(pair, before, after, inherited)
+            return
         if before.failed or after.failed:
             self._on_failure(pair, before, after, inherited)
             return
-        changes = self._silent_changes(before, after)
+        changes = task_changes(self.words, before, after)
         has_parted = any(change.kind in ("runs", "skipped", "items") for change in changes)
         gap = inherited or (self._luck(pair) if has_parted else None)
         if changes and gap:
@@ -67,26 +70,32 @@ class Walk:
             reason = "the first run changed the host, so task `{}` found it in another state"
             self._parted.setdefault(after.host, self._gap(after, reason))
 
+    def _on_missing_call(
+        self, pair: Pair, before: TaskRun, after: TaskRun, gap: Gap | None
+    ) -> None:
+        if not gap:
+            # Another argument is the likeliest reason for a call not to be in the recording.
+            for change in task_changes(self.words, before, after):
+                self._note(pair, change)
+            gap = self._gap(after, "the recording has no result for a call of task `{}`")
+        self.gaps.leave_out(pair, gap)
+        self._part(pair, gap)
+
     def _on_failure(self, pair: Pair, before: TaskRun, after: TaskRun, gap: Gap | None) -> None:
         words = self.words
         sides = [(s, t) for s, t in ((words.before, before), (words.after, after)) if t.failed]
         side, task = sides[-1]
-        needs = [stub_behind(each.trace, failed) for each, failed in sides]
-        is_missing = any(call.source == "missing" for each in pair.tasks for call in each.calls)
-        if not gap and is_missing:
-            # Another argument is the likeliest reason for a call not to be in the recording.
-            for change in self._silent_changes(before, after):
-                self._note(pair, change)
-        if not gap and (is_missing or (len(sides) == 2 and any(needs))):
-            need = next(filter(None, needs), "a call is missing from the recording")
-            gap = Gap(words.scrub(need), *self._place(task))
+        if not gap and len(sides) == 2:
+            needs = (stub_behind(each.trace, failed) for each, failed in sides)
+            if need := next(filter(None, needs), None):
+                gap = Gap(words.scrub(need), *self._place(task))
         if not gap and len(sides) == 1 and failures_of(side.trace, task)[0].is_deliberate:
             gap = self._luck(pair)
         if gap:
             self.gaps.leave_out(pair, gap)
         elif len(sides) == 2 and outcomes.fail_alike(words, before, after):
             self.compared += 1
-            for change in self._silent_changes(before, after):
+            for change in task_changes(self.words, before, after):
                 self._note(pair, change)
             if task.ignore_errors:
                 return
@@ -133,64 +142,6 @@ class Walk:
         message = f"task `{task.name}` {'now runs' if pair.after else 'no longer runs'}"
         fix = "look at what leads to it: a `notify`, an include, a `meta` task or its tags"
         self._note(pair, words.about(task, kind, message, fix))
-
-    def _silent_changes(self, before: TaskRun, after: TaskRun) -> list[Change]:
-        words, changes = self.words, []
-        lone = [0, 0]
-        for old, new in attempt_pairs(before, after):
-            ran = [
-                index is not None and task.attempts[index].status != "skipped"
-                for task, index in ((before, old), (after, new))
-            ]
-            if old is None or new is None:
-                lone = [count + did for count, did in zip(lone, ran, strict=True)]
-            elif all(ran):
-                sides = (
-                    Execution(words.before.trace, before, old),
-                    Execution(words.after.trace, after, new),
-                )
-                changes += value_changes(words, *sides)
-            elif any(ran) and not (before.failed or after.failed):
-                changes += self._decision(before, after, old, new)
-        if any(lone) and not (before.failed or after.failed):
-            changes.append(self._items(before, after))
-        return changes
-
-    def _decision(self, before: TaskRun, after: TaskRun, old: int, new: int) -> list[Change]:
-        words = self.words
-        is_skipped = after.attempts[new].status == "skipped"
-        task, index = (after, new) if is_skipped else (before, old)
-        # A plugin may report a skip of its own, as some releases do for `creates`.
-        if task.attempts[index].plugin_args is not None:
-            return []
-        conditions = [r for r in task.renders if (r.purpose, r.attempt) == ("condition", index)]
-        deciding = next((r for r in reversed(conditions) if r.parent is None), None)
-        sources = words.after.trace.sources
-        place = (deciding and sources.of_text(deciding.origin)) or sources.in_task(after, "when")
-        fields = words.located(place)
-        fix = "make the condition say what it means, with `| bool`, `| int` or a comparison"
-        if cause := outcomes.changed_input(words, before, after, "condition"):
-            fields = words.caused_by(cause)
-            fields["related"] += words.related(place, "the condition")
-            fix = words.of_value(after, cause, None).fix
-        elif deciding and "ansible_version" in deciding.text:
-            fix = "nothing, if that is meant: the condition asks which release this is"
-        message = f"task `{after.name}` {'is now skipped' if is_skipped else 'now runs'}"
-        kind: ChangeKind = "skipped" if is_skipped else "runs"
-        return [words.about(after, kind, message, fix, item=words.item(after, new), **fields)]
-
-    def _items(self, before: TaskRun, after: TaskRun) -> Change:
-        words = self.words
-        old, new = (sum(a.status != "skipped" for a in task.attempts) for task in (before, after))
-        place = lineage.loop_of(words.after.trace, after).place
-        fields = words.located(place)
-        fix = "give the loop a list on both sides, with `| list`, `| flatten` or `| from_yaml`"
-        if cause := outcomes.changed_input(words, before, after, "loop"):
-            fields = words.caused_by(cause)
-            fields["related"] += words.related(place, "the loop")
-            fix = words.of_value(after, cause, None).fix
-        message = f"task `{after.name}` runs for other items: {old} before, and {new} now"
-        return words.about(after, "items", message, fix, **fields)
 
     def _luck(self, pair: Pair) -> Gap | None:
         """Whether chance, the clock or a real host decided which way the task went."""

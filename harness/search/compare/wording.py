@@ -74,18 +74,21 @@ class Wording:
 
     def values(self, old: Value | None, new: Value | None) -> dict[str, str | None]:
         if any(value and value.text == MASK for value in (old, new)):
-            return {"from_value": old and MASK, "to_value": new and MASK}
+            return {"from_value": MASK if old else None, "to_value": MASK if new else None}
         old, new = old and self._masked(old), new and self._masked(new)
         if old and new and old.kind == new.kind == "str":
             # Long texts are shown from where they part.
             start = common_start(old.text or "", new.text or "") - _LEAD
             if start > _LEAD:
                 old, new = (Value("str", text="..." + (v.text or "")[start:]) for v in (old, new))
-        return {"from_value": old and old.preview(_WIDTH), "to_value": new and new.preview(_WIDTH)}
+        return {
+            "from_value": old.preview(_WIDTH) if old else None,
+            "to_value": new.preview(_WIDTH) if new else None,
+        }
 
     def item(self, task: TaskRun, attempt: int | None) -> str | None:
         value = None if attempt is None else task.attempts[attempt].item
-        return value and self._masked(value).preview(_WIDTH)
+        return self._masked(value).preview(_WIDTH) if value else None
 
     def _masked(self, value: Value) -> Value:
         if value.members is None:
