@@ -10,11 +10,11 @@ from harness.diagnosis.stubs import stub_behind
 from harness.paths import shown_path
 from harness.runner.result import Cell, CellResult, Outcome
 from harness.runner.server import Run
-from harness.trace.events import Origin, UnparsedInventory
+from harness.runner.unparsed import refusal
+from harness.trace.events import Origin
 from harness.trace.model import Trace
 
 _USAGE_STATUSES = (2, 5)
-_LINE = re.compile(r"(?::|\bline )(\d+)[:,]")
 
 
 def judge(cell: Cell, run: Run, trace: Trace) -> CellResult:
@@ -39,8 +39,8 @@ def judge(cell: Cell, run: Run, trace: Trace) -> CellResult:
         return result(
             "error", f"The harness's probe failed, so the trace cannot be trusted: {cause}"
         )
-    if trace.unparsed:
-        return result("error", _unparsed(trace.unparsed[0], cwd), bad_input=True)
+    if refused := refusal(trace, cwd, has_failed=run.status != 0):
+        return result("error", refused, bad_input=True)
     if run.status == 0:
         if trace.plays and len(trace.plays_without_hosts) == len(trace.plays):
             play = trace.plays[0]
@@ -89,24 +89,3 @@ def _during(trace: Trace, cwd: Path) -> str:
     task = trace.unfinished[0]
     place = _at(task.origin, cwd).removesuffix(": ")
     return f" in task `{task.name}` on {task.host}" + (f" ({place})" if place else "")
-
-
-def _unparsed(inventory: UnparsedInventory, cwd: Path) -> str:
-    """Every plugin fails on a broken file, so give the complaint of the one it was written for."""
-    suffix = Path(inventory.source).suffix
-    meant: tuple[str, ...] = (
-        ("yaml", "auto") if suffix in (".yml", ".yaml", ".json") else ("script", "ini")
-    )
-    by_plugin = {attempt.plugin: attempt for attempt in inventory.attempts}
-    if "auto" in by_plugin and "no root 'plugin' key" not in by_plugin["auto"].message:
-        meant = ("auto", *meant)
-    if suffix == ".toml":
-        meant = ("toml",)
-    attempt = next((by_plugin[name] for name in (*meant, *by_plugin) if name in by_plugin), None)
-    file = shown_path(inventory.source, cwd)
-    if attempt is None:
-        return f"{file}: no enabled inventory plugin accepts this source."
-    written = _LINE.search(attempt.message)
-    line = (attempt.origin and attempt.origin.line) or (written and written.group(1))
-    cause = cause_in(attempt.message).replace(f"{inventory.source}:{line}: ", "")
-    return f"{file}{f':{line}' if line else ''}: Ansible could not read this inventory: {cause}"

@@ -2,6 +2,7 @@
 
 import ast
 import bisect
+import functools
 import itertools
 import re
 import warnings
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from harness.trace.values import ValuePath
 
-_WORD = re.compile(r"""(?:[^\s'"\\#]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|#.*""")
+_WORD = re.compile(r"""(?:[^ \t'"\\#]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|#.*""")
 _SECTION = re.compile(r"\s*\[[^:\]\s]+(?::(\w+))?\]\s*(?:#.*)?\s*$")
 
 
@@ -28,49 +29,72 @@ class IniFile:
         self._offsets = [0, *itertools.accumulate(map(len, self._lines))]
         headers = ((index, _SECTION.match(line)) for index, line in enumerate(self._lines))
         self._sections = [(index, header.group(1)) for index, header in headers if header]
+        self._assignments: dict[int, dict[str, tuple[int, int]]] = {}
 
-    def find(self, number: int, name: str, path: ValuePath) -> Span | None:
+    def is_in_vars(self, number: int) -> bool:
+        section = bisect.bisect_left(self._sections, number - 1, key=lambda section: section[0])
+        return section > 0 and self._sections[section - 1][1] == "vars"
+
+    def find(self, number: int, name: str, path: ValuePath, *, key: bool = False) -> Span | None:
         """The value's offsets in the file, and which kind of line it is on."""
         if not 0 < number <= len(self._lines):
             return None
         line = self._lines[number - 1].rstrip()
-        section = bisect.bisect_left(self._sections, number - 1, key=lambda section: section[0])
-        in_vars = section > 0 and self._sections[section - 1][1] == "vars"
+        in_vars = self.is_in_vars(number)
         if in_vars:
             start, end = len(line) - len(line.partition("=")[2].lstrip()), len(line)
+            # Python drops a comment after a literal. After anything else it is part of the text.
+            if "#" in line and (literal := literal_span(line[start:])):
+                end = start + literal[1]
+        elif name in self._on_host_line(number):
+            start, end = self._on_host_line(number)[name]
         else:
-            words = [word for word in _WORD.finditer(line) if word.group().startswith(name + "=")]
-            if not words:
-                return None
-            start, end = words[-1].start() + len(name) + 1, words[-1].end()
+            return None
         # The shell's quotes come off a host line before Python reads what is inside.
         quote = line[start] if not in_vars and line[start : start + 1] in ("'", '"') else ""
-        inner = _member_span(line[start + len(quote) : end - len(quote)], path) if path else None
+        inside = line[start + len(quote) : end - len(quote)]
+        inner = literal_span(inside, path, key=key) if path else None
         if inner:
             start, end = (start + len(quote) + offset for offset in inner)
         offset = self._offsets[number - 1]
         syntax: Literal["ini-host", "ini-vars"] = "ini-vars" if in_vars else "ini-host"
         return Span(offset + start, offset + end, syntax, bool(inner), quote)
 
+    def _on_host_line(self, number: int) -> dict[str, tuple[int, int]]:
+        if number not in self._assignments:
+            self._assignments[number] = {
+                name: (word.start() + len(name) + 1, word.end())
+                for word in _WORD.finditer(self._lines[number - 1].rstrip())
+                if (name := word.group().partition("=")[0]) != word.group()
+            }
+        return self._assignments[number]
 
-def _member_span(literal: str, path: ValuePath) -> tuple[int, int] | None:
+
+def literal_span(text: str, path: ValuePath = (), *, key: bool = False) -> tuple[int, int] | None:
+    """Where a Python literal, or a member of it, stands in the text. None if there is none."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            node = ast.parse(literal, mode="eval").body
+        node = key_node = _literal(text)
         for step in path:
             if isinstance(node, ast.Dict):
                 members = zip(node.keys, node.values, strict=True)
-                node = {str(ast.literal_eval(key)): value for key, value in members if key}[
-                    str(step)
-                ]
+                by_name = {str(ast.literal_eval(k)): (k, value) for k, value in members if k}
+                key_node, node = by_name[str(step)]
             elif isinstance(node, ast.List | ast.Tuple) and isinstance(step, int):
-                node = node.elts[step]
+                node = key_node = node.elts[step]
             else:
                 return None
-    except (SyntaxError, ValueError, LookupError):
+    except (SyntaxError, ValueError, TypeError, LookupError, RecursionError, MemoryError):
         return None
+    node = key_node if key else node
     # `ast` counts bytes.
-    start, end = (
-        len(literal.encode()[:at].decode()) for at in (node.col_offset, node.end_col_offset)
-    )
+    start, end = (len(text.encode()[:at].decode()) for at in (node.col_offset, node.end_col_offset))
     return start, end
+
+
+# The members of one literal are asked for one after another.
+@functools.lru_cache(maxsize=8)
+def _literal(text: str) -> ast.expr:
+    with warnings.catch_warnings(action="ignore"):
+        node = ast.parse(text, mode="eval").body
+    ast.literal_eval(node)
+    return node

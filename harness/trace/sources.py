@@ -3,24 +3,24 @@
 import bisect
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import yaml
 
-from harness.trace import ini_lines, yaml_nodes
+from harness.trace import yaml_definitions, yaml_nodes
 from harness.trace.events import Layer, Origin, TaskRun
 from harness.trace.secrets import MASK, Secrets, is_sensitive_name
+from harness.trace.source_file import SourceFile
 from harness.trace.values import Step, ValuePath
+
+__all__ = ["Excerpt", "Place", "SourceFile", "Sources", "Syntax", "Written", "is_sensitive_path"]
 
 Syntax = Literal["yaml-plain", "yaml-quoted", "yaml-other", "ini-host", "ini-vars", "text"]
 
-MOST_BYTES = 64 << 20
 _CONTEXT = 72
-_ODD_NUMBER = re.compile(
-    r"""[\s=\[,'"](?:\d+\.\d+0|0[\dxXoObB]\w*|\d+(?::\d+)+|[\d.]+[eE][-+]?\d+)(?![\w.:-])"""
-)
+_ANCHOR = re.compile(r"&\S+\s+")
+_STYLES: dict[str, Syntax] = {"": "yaml-plain", "'": "yaml-quoted", '"': "yaml-quoted"}
 _TASK_NAME_KEYS = ("name", "action", "local_action")
 
 
@@ -52,66 +52,21 @@ class Place:
     shell_quote: str = ""
 
 
-class SourceFile:
-    def __init__(self, path: str) -> None:
-        self.path = path
-        try:
-            readable = Path(path).is_file() and Path(path).stat().st_size <= MOST_BYTES
-            data = Path(path).read_bytes() if readable else b""
-        except OSError:
-            data = b""
-        self.exists = bool(data)
-        self.is_encrypted = data.startswith(b"$ANSIBLE_VAULT")
-        self.text = "" if self.is_encrypted else data.decode("utf-8-sig", "replace")
+class Written(NamedTuple):
+    """A stretch of a file, secrets and all. It is for judging; only a `Place` may be shown."""
 
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", self.text))]
+    file: SourceFile
+    start: int
+    end: int
+    syntax: Syntax
+    is_nested: bool = False
+    shell_quote: str = ""
+    # Whether this is the key of a container that takes several lines, or of the value asked for.
+    is_key: bool = False
 
-    @cached_property
-    def root(self) -> yaml.Node | None:
-        try:
-            return yaml_nodes.compose(self.text)
-        except yaml.YAMLError:
-            return None
-
-    @cached_property
-    def by_key(self) -> dict[tuple[int, int], yaml_nodes.Entry]:
-        return {_position(key): (key, node) for key, node in yaml_nodes.walk(self.root) if key}
-
-    @cached_property
-    def by_value(self) -> dict[tuple[int, int], yaml_nodes.Entry]:
-        # Backwards, so that an anchored value is found under the key where it is written.
-        return {
-            _position(node): (key, node) for key, node in reversed(list(yaml_nodes.walk(self.root)))
-        }
-
-    @cached_property
-    def mappings_by_line(self) -> dict[int, yaml.Node]:
-        nodes = (
-            node for _, node in yaml_nodes.walk(self.root) if isinstance(node, yaml.MappingNode)
-        )
-        return {_position(node)[0]: node for node in reversed(list(nodes))}
-
-    @cached_property
-    def ini(self) -> ini_lines.IniFile:
-        return ini_lines.IniFile(self.text)
-
-    @cached_property
-    def has_odd_numbers(self) -> bool:
-        """Whether anything here might be a number that prints otherwise. Cheaper than parsing."""
-        return bool(_ODD_NUMBER.search(self.text))
-
-    def line(self, number: int) -> str:
-        starts = self.line_starts
-        if not 0 < number <= len(starts):
-            return ""
-        end = starts[number] if number < len(starts) else len(self.text)
-        return self.text[starts[number - 1] : end].rstrip("\r\n")
-
-
-def _position(node: yaml.Node) -> tuple[int, int]:
-    return node.start_mark.line + 1, node.start_mark.column + 1
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
 
 
 class Sources:
@@ -143,24 +98,31 @@ class Sources:
         origin = layer.origin or layer.value_origin
         if origin is None:
             return None
-        file = self.file(origin.file)
+        written = self.written(layer, name, path, key=key)
+        if written is None:
+            return self._bare(origin)
         value = layer.value.at(*path)
-        secret = bool(value and value.is_secret) or _is_sensitive(name, *path)
-        if origin.line and origin.column is None:
-            if found := file.ini.find(origin.line, name, path):
-                place = self._place(file, found.start, found.end, found.syntax, secret=secret)
-                return replace(place, is_nested=found.is_nested, shell_quote=found.shell_quote)
-        elif entry := self._definition(layer, name):
-            file, start = entry
-            return self._descend(file, start, path, key=key, secret=secret)
-        return self._bare(origin)
+        is_secret = bool(value and value.is_secret) or is_sensitive_path(name, *path)
+        return self._place(written, secret=is_secret)
+
+    def written(
+        self, layer: Layer, name: str, path: ValuePath = (), *, key: bool = False
+    ) -> Written | None:
+        """As `of_variable`, but quick enough to ask of every value in a large inventory."""
+        origin = layer.origin or layer.value_origin
+        if origin and origin.line and origin.column is None:
+            file = self.file(origin.file)
+            found = file.ini.find(origin.line, name, path, key=key)
+            return Written(file, *found) if found else None
+        definition = self._definition(layer, name)
+        return _descend(*definition, path, key=key) if definition else None
 
     def in_task(self, task: TaskRun, keyword: str | None, path: ValuePath = ()) -> Place | None:
         """Where a task has a keyword such as `loop`, or with None its arguments, at `path`."""
         if task.origin is None or task.origin.line is None:
             return None
         file = self.file(task.origin.file)
-        if mapping := file.mappings_by_line.get(task.origin.line):
+        if mapping := file.index.mappings_by_line.get(task.origin.line):
             own = [
                 key.value for key, _ in mapping.value if str(key.value).endswith(task.short_action)
             ]
@@ -168,15 +130,16 @@ class Sources:
             found = [entry for key in keys if (entry := yaml_nodes.child(mapping, key))]
             holding = [entry for entry in found if path and yaml_nodes.child(entry[1], path[0])]
             for entry in holding or found:
-                return self._descend(file, entry, path, secret=task.no_log or _is_sensitive(*path))
+                is_secret = task.no_log or is_sensitive_path(*path)
+                return self._place(_descend(file, entry, path), secret=is_secret)
         return self.of_line(task.origin)
 
     def of_text(self, origin: Origin | None) -> Place | None:
         """Where a template or a condition stands, given the position that Ansible kept for it."""
         if origin and origin.line and origin.column:
             file = self.file(origin.file)
-            if entry := file.by_value.get((origin.line, origin.column)):
-                return self._descend(file, entry, ())
+            if entry := file.index.by_value.get((origin.line, origin.column)):
+                return self._place(_descend(file, entry, ()))
         return self.of_line(origin)
 
     def of_line(self, origin: Origin | None) -> Place | None:
@@ -188,9 +151,8 @@ class Sources:
         if not origin.line or not line.strip():
             return self._bare(origin)
         start = file.line_starts[origin.line - 1]
-        return self._place(
-            file, start + len(line) - len(line.lstrip()), start + len(line.rstrip()), "text"
-        )
+        indent = len(line) - len(line.lstrip())
+        return self._place(Written(file, start + indent, start + len(line.rstrip()), "text"))
 
     def _bare(self, origin: Origin) -> Place | None:
         """The playbook of `--action` is gone by now, and was never the user's."""
@@ -200,50 +162,20 @@ class Sources:
         by_key = by_value = None
         if layer.origin:
             file = self.file(layer.origin.file)
-            if layer.origin.line is None:
-                found = _search(file.root, name, layer.entity)
-            else:
-                found = file.by_key.get((layer.origin.line, layer.origin.column or 0))
+            found = yaml_definitions.by_key(file, layer.origin, layer, name)
             by_key = (file, found) if found else None
         if (origin := layer.value_origin) and origin.line and origin.column:
             file = self.file(origin.file)
-            found = file.by_value.get((origin.line, origin.column))
+            found = file.index.by_value.get((origin.line, origin.column))
             by_value = (file, found) if found else None
         # A dict that was updated keeps its first key, so the value's own position counts for more.
         if by_value and (by_key is None or by_key[1][1] is not by_value[1][1]):
             return by_value
         return by_key
 
-    def _descend(
-        self,
-        file: SourceFile,
-        entry: yaml_nodes.Entry,
-        path: ValuePath,
-        *,
-        key: bool = False,
-        secret: bool = False,
-    ) -> Place:
-        for step in path:
-            entry = yaml_nodes.child(entry[1], step) or entry
-        key_node, node = entry
-        is_scalar = isinstance(node, yaml.ScalarNode)
-        on_one_line = node.start_mark.line == node.end_mark.line
-        if key_node and (key or not (is_scalar or on_one_line)):
-            node, secret, is_scalar = key_node, False, key
-        start, end = node.start_mark.index, node.end_mark.index
-        written = file.text[start:end]
-        syntax: Syntax = "yaml-other"
-        if is_scalar and isinstance(node, yaml.ScalarNode) and not written.startswith("!"):
-            # The node begins at its anchor, if it has one.
-            start += len(anchor.group()) if (anchor := re.match(r"&\S+\s+", written)) else 0
-            syntax = {"": "yaml-plain", "'": "yaml-quoted", '"': "yaml-quoted"}.get(
-                node.style or "", syntax
-            )  # type: ignore[assignment]
-        return self._place(file, start, end, syntax, secret=secret)
-
-    def _place(
-        self, file: SourceFile, start: int, end: int, syntax: Syntax, *, secret: bool = False
-    ) -> Place:
+    def _place(self, stretch: Written, *, secret: bool = False) -> Place:
+        file, start, end, syntax = stretch[:4]
+        secret = secret and not stretch.is_key
         number = bisect.bisect_right(file.line_starts, start)
         line, offset = file.line(number), file.line_starts[number - 1]
         start, whole_end = start - offset, end - offset
@@ -255,35 +187,40 @@ class Sources:
         shown_before = scrub(before)
         if marked == written and scrub(before + written) != shown_before + written:
             marked = MASK
+        # The rest of a secret may stand after a space or a `#`.
+        is_whole = syntax == "ini-host" and not stretch.is_nested and "#" not in after
         excerpt = Excerpt(
             "..." + shown_before[-_CONTEXT:] if len(shown_before) > _CONTEXT else shown_before,
             _cut(marked, 2 * _CONTEXT),
-            # The rest of a secret may stand after a space or a `#`.
-            _cut(scrub(after), _CONTEXT) if marked != MASK or syntax == "ini-host" else "",
+            _cut(scrub(after), _CONTEXT) if marked != MASK or is_whole else "",
         )
         text = written if marked == written and whole_end == end else None
-        return Place(file.path, number, start, end, syntax, text, excerpt)
+        place = Place(file.path, number, start, end, syntax, text, excerpt)
+        return replace(place, is_nested=stretch.is_nested, shell_quote=stretch.shell_quote)
+
+
+def _descend(
+    file: SourceFile, entry: yaml_nodes.Entry, path: ValuePath, *, key: bool = False
+) -> Written:
+    for step in path:
+        entry = yaml_nodes.child(entry[1], step) or entry
+    key_node, node = entry
+    is_scalar = isinstance(node, yaml.ScalarNode)
+    on_one_line = node.start_mark.line == node.end_mark.line
+    if key_node and (key or not (is_scalar or on_one_line)):
+        node, is_scalar = key_node, key
+    start, end = node.start_mark.index, node.end_mark.index
+    # The node begins at its anchor, if it has one.
+    start += len(anchor.group()) if (anchor := _ANCHOR.match(file.text, start, end)) else 0
+    syntax: Syntax = "yaml-other"
+    if is_scalar and isinstance(node, yaml.ScalarNode) and not file.text.startswith("!", start):
+        syntax = _STYLES.get(node.style or "", syntax)
+    return Written(file, start, end, syntax, is_key=node is key_node)
 
 
 def _cut(text: str, width: int) -> str:
     return text[:width] + "..." if len(text) > width else text
 
 
-def _is_sensitive(*steps: Step) -> bool:
+def is_sensitive_path(*steps: Step) -> bool:
     return any(isinstance(step, str) and is_sensitive_name(step) for step in steps)
-
-
-def _search(root: yaml.Node | None, name: str, entity: str | None) -> yaml_nodes.Entry | None:
-    """For JSON, which has no positions before 2.19: by the host's or group's name."""
-    if entity is None:
-        return yaml_nodes.child(root, name) if root else None
-    found = None
-    for key, node in yaml_nodes.walk(root):
-        if key and key.value == entity:
-            variables = yaml_nodes.child(node, "vars")
-            found = (
-                yaml_nodes.child(node, name)
-                or (variables and yaml_nodes.child(variables[1], name))
-                or found
-            )
-    return found

@@ -1,14 +1,18 @@
 """YAML as nodes with positions. Nothing is constructed, so tags and alias bombs cost nothing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import yaml
 
 from harness.trace.values import Step
 
 Entry = tuple[yaml.Node | None, yaml.Node]
+# Line and column, counted from 1.
+Position = tuple[int, int]
 
 _MERGE = "tag:yaml.org,2002:merge"
+_CONVERTED = (":bool", ":int", ":float", ":null", ":timestamp")
 
 
 def compose(text: str) -> yaml.Node | None:
@@ -40,24 +44,93 @@ def child(node: yaml.Node, step: Step) -> Entry | None:
     if isinstance(node, yaml.SequenceNode):
         inside = isinstance(step, int) and -len(node.value) <= step < len(node.value)
         return (None, node.value[step]) if inside else None
+    return next(named(node, step), None)
+
+
+def named(node: yaml.Node, step: Step) -> Iterator[Entry]:
+    """Every entry of a mapping with this key, merged ones too, the one that counts first."""
     pending, entered = [node], set()
     while pending:
         mapping = pending.pop(0)
         if not isinstance(mapping, yaml.MappingNode) or id(mapping) in entered:
             continue
         entered.add(id(mapping))
+        merged: list[yaml.Node] = []
         for key, value in reversed(mapping.value):
             if key.tag == _MERGE:
-                pending[:0] = value.value if isinstance(value, yaml.SequenceNode) else [value]
+                merged += value.value if isinstance(value, yaml.SequenceNode) else [value]
             elif _is_key(key, step):
-                return key, value
-    return None
+                yield key, value
+        pending[:0] = merged
+
+
+def position(node: yaml.Node) -> Position:
+    return node.start_mark.line + 1, node.start_mark.column + 1
+
+
+class Index:
+    """A document's entries, by the things that Ansible remembers of them."""
+
+    def __init__(self, root: yaml.Node | None) -> None:
+        self._entries = list(walk(root))
+
+    @cached_property
+    def by_key(self) -> dict[Position, Entry]:
+        return {position(entry[0]): entry for entry in self._entries if entry[0]}
+
+    @cached_property
+    def by_value(self) -> dict[Position, Entry]:
+        # Backwards, so that an anchored value is found under the key where it is written.
+        return {position(entry[1]): entry for entry in reversed(self._entries)}
+
+    @cached_property
+    def _mappings(self) -> list[Entry]:
+        return [entry for entry in self._entries if isinstance(entry[1], yaml.MappingNode)]
+
+    @cached_property
+    def mappings_by_line(self) -> dict[int, yaml.Node]:
+        return {position(node)[0]: node for _, node in reversed(self._mappings)}
+
+    @cached_property
+    def mappings_by_name(self) -> dict[str, list[yaml.Node]]:
+        found: dict[str, list[yaml.Node]] = {}
+        for key, node in self._mappings:
+            if isinstance(key, yaml.ScalarNode):
+                found.setdefault(key.value, []).append(node)
+        return found
+
+    @cached_property
+    def host_patterns(self) -> list[tuple[str, yaml.Node]]:
+        """The mappings under names that might hold a range or a port."""
+        by_name = self.mappings_by_name
+        return [(name, node) for name in by_name if ":" in name for node in by_name[name]]
+
+    @cached_property
+    def has_merges(self) -> bool:
+        return any(key and key.tag == _MERGE for key, _ in self._entries)
+
+    @cached_property
+    def repeated(self) -> dict[int, Entry]:
+        """By the id of a key that its mapping has again, the entry that replaces it."""
+        found = {}
+        for mapping in {node: None for _, node in self._mappings}:
+            last: dict[str, Entry] = {}
+            for key, node in reversed(mapping.value):
+                if isinstance(key, yaml.ScalarNode):
+                    winner = last.setdefault(key.value, (key, node))
+                    if winner[0] is not key:
+                        found[id(key)] = winner
+        return found
 
 
 def _is_key(key: yaml.Node, step: Step) -> bool:
     if key.value == str(step):
         return True
     # `yes`, `0755` and `4.10` are keys under other names than their text.
-    if isinstance(key, yaml.ScalarNode) and key.tag.endswith((":bool", ":int", ":float", ":null")):
-        return str(yaml.constructor.SafeConstructor().construct_object(key)) == str(step)
-    return False
+    if not isinstance(key, yaml.ScalarNode) or not key.tag.endswith(_CONVERTED):
+        return False
+    try:
+        value = yaml.constructor.SafeConstructor().construct_object(key)
+    except (ValueError, KeyError, AttributeError):
+        return False
+    return (value.isoformat() if key.tag.endswith(":timestamp") else str(value)) == str(step)

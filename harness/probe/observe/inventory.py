@@ -10,11 +10,12 @@ from typing import Any
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.inventory.manager import InventoryManager
-from ansible.plugins.inventory import BaseInventoryPlugin
+from ansible.plugins.inventory import BaseFileInventoryPlugin
 from ansible.utils.display import Display
 
-from .. import stream
+from .. import limits, stream
 from ..patching import after, around, harmless
+from . import vars_files
 from .errors import message_of, origin_of_error
 from .origins import Origin, origin_of
 
@@ -22,6 +23,7 @@ _DEFAULT_SOURCE = "/etc/ansible/hosts"
 
 _source: str | None = None
 _plugin: Any = None
+_stopped_at: int | None = None
 _failures: list[dict[str, Any]] = []
 
 # Only for keys that do not carry the right position themselves, to keep large inventories light.
@@ -37,6 +39,9 @@ def definitions(entity: Any, key: str, value: Any) -> Iterator[tuple[Origin | No
 
 
 def install() -> None:
+    limits.install()
+    vars_files.install()
+
     for owner in (Host, Group):
 
         @around(owner, "set_variable")
@@ -44,18 +49,25 @@ def install() -> None:
             _note_definition(entity, key)
             return original(entity, key, value)
 
-    @after(BaseInventoryPlugin, "parse")
+    # From 2.19 the plugins that read files have another base class than the rest.
+    @after(next(base for base in BaseFileInventoryPlugin.__mro__ if "parse" in vars(base)), "parse")
     def _(_result: None, plugin: Any, *_: Any, **__: Any) -> None:
         global _plugin
         _plugin = plugin
+        if _is_ini(getattr(plugin, "_load_name", "")) and "_parse" not in vars(plugin):
+            around(plugin, "_parse")(_note_where_it_stops)
 
     @around(InventoryManager, "parse_source")
     def _(original: Any, manager: Any, source: str, *args: Any, **kwargs: Any) -> Any:
-        global _source, _plugin, _failures
-        _source, _failures = source, []
+        global _source, _plugin, _failures, _stopped_at
+        _source, _failures, _stopped_at = source, [], None
         parsed = False
         try:
+            limits.check_size(source)
             parsed = original(manager, source, *args, **kwargs)
+        except limits.Exceeded as exceeded:
+            exceeded.line = _stopped_at
+            limits.refuse(source, exceeded)
         finally:
             _source = _plugin = None
             if not parsed:
@@ -79,10 +91,36 @@ def _note_definition(entity: Any, key: Any) -> None:
     elif origin:
         return
     if origin is None and _source is not None:
-        origin = (_source, getattr(_plugin, "lineno", None), None)
+        origin = (_source, _line_reached(_plugin), None)
         # The variables of one INI line share one tuple.
         origin = _last_origin = _last_origin if origin == _last_origin else origin
     _origins.setdefault((type(entity), entity.name), {})[key] = origin
+
+
+def _is_ini(plugin_name: object) -> bool:
+    return str(plugin_name).rpartition(".")[2] == "ini"
+
+
+def _note_where_it_stops(original: Any, *args: Any) -> Any:
+    """Many of the INI plugin's errors name no line."""
+    global _stopped_at
+    try:
+        return original(*args)
+    except BaseException:
+        _stopped_at = _line_reached(_plugin)
+        raise
+
+
+def _where(source: str, failure: dict[str, Any]) -> Origin | None:
+    origin = origin_of_error(failure["exc"])
+    has_line = (origin and origin[1]) or f"{source}:" in message_of(failure["exc"])
+    return (source, _stopped_at, None) if _is_ini(failure["plugin"]) and not has_line else origin
+
+
+def _line_reached(plugin: Any) -> int | None:
+    """Only the INI plugin keeps count. From 2.19 it does so in an `Origin`."""
+    origin = getattr(plugin, "_origin", None)
+    return getattr(plugin, "lineno", None) or getattr(origin, "line_num", None)
 
 
 def _collect_failures() -> None:
@@ -103,7 +141,7 @@ def _report_unparsed(source: str) -> None:
         {
             "plugin": str(failure["plugin"]).rpartition(".")[2],
             "message": message_of(failure["exc"]),
-            "origin": origin_of_error(failure["exc"]),
+            "origin": _where(source, failure),
         }
         for failure in _failures
     ]

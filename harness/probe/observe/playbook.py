@@ -12,9 +12,10 @@ from ansible.vars.manager import VariableManager
 from .. import settings, stream
 from ..patching import after, around, harmless
 from ..shapes import snapshot
-from . import precedence, templating
+from . import templating
 from .errors import message_of, origin_of_error
 from .origins import origin_of
+from .survey import survey
 
 # Counts plays from 0, however many batches `serial` runs each in. Workers inherit it.
 play_index = -1
@@ -35,7 +36,7 @@ def install() -> None:
         stream.emit("templating", kind=templating.kind())
         _report_extra_vars(executor._variable_manager)
         if settings.inventory_only:
-            return _survey(executor._inventory, executor._variable_manager)
+            return survey(executor._inventory, executor._variable_manager)
         return original(executor)
 
     @after(TaskQueueManager, "send_callback")
@@ -87,17 +88,3 @@ def _report_fatal(error: Exception) -> None:
         message=message_of(error),
         origin=origin_of_error(error),
     )
-
-
-def _survey(inventory: Any, manager: Any) -> int:
-    """Describe every host's variables in place of running plays. Nothing is templated."""
-    for host in inventory.get_hosts("all"):
-        scope = precedence.scope_of(manager.get_vars(host=host, include_hostvars=False))
-        assert scope is not None
-        stream.emit(
-            "host",
-            name=str(host.name),
-            groups=sorted(str(group.name) for group in host.get_groups()),
-            variables=[scope.describe(name, host=None) for name in scope.variables],
-        )
-    return 0

@@ -1,0 +1,180 @@
+"""`inventory`: check, compare or show inventories as a real release reads them."""
+
+import difflib
+import gc
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harness.cli.options import (
+    AnsibleCommand,
+    Options,
+    ansible_option,
+    format_option,
+    runner_options,
+)
+from harness.diagnosis.inventory.differences import differences
+from harness.diagnosis.inventory.entries import all_entries, entries_named
+from harness.errors import ExitStatus, HarnessError, InputError
+from harness.report import inventory_values, json_report
+from harness.report.inventory import check_document, check_report
+from harness.report.progress import show_progress
+from harness.report.text import printable
+from harness.runner import surveys
+from harness.runner.result import Cell, CellResult, exit_status
+from harness.trace.model import Trace
+
+
+@click.group()
+def inventory() -> None:
+    """Check, compare or show inventories, without a playbook.
+
+    Inventory scripts and plugins do run. No variable is templated.
+    """
+    # A large inventory is millions of objects that all stay. Collecting would double the time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+
+
+def _subcommand(metavar: str, *formats: str) -> Callable[[Callable[..., Any]], click.Command]:
+    decorators: list[Callable[[Any], Any]] = [
+        format_option(*formats),
+        click.option(
+            "--jinja2-native",
+            type=click.Choice(["on", "off"]),
+            help="[default: as Ansible is configured]",
+        ),
+        runner_options,
+        ansible_option,
+        click.option(
+            "-i",
+            "--inventory",
+            metavar="SOURCE",
+            multiple=True,
+            help="An inventory. Several are merged, as in Ansible.",
+        ),
+        click.argument("paths", metavar=metavar, nargs=-1, type=click.Path()),
+        inventory.command(cls=AnsibleCommand),
+    ]
+
+    def decorate(command: Any) -> Any:
+        for decorator in decorators:
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+@_subcommand("[INVENTORY]...", "github")
+def check(
+    paths: Sequence[str], specs: Sequence[str], options: Options, output_format: str
+) -> ExitStatus:
+    """Report the values that the chosen releases misread, or cannot carry through a template.
+
+    Each argument is checked on its own, and may be a file of group_vars or host_vars. With none,
+    it checks the inventory that Ansible is configured with.
+    """
+    case = options.case(None)
+    targets = options.targets(specs or "current")
+    cells = [cell for path in paths for cell in surveys.cells_of(path, case, targets)]
+    if options.inventory or not paths:
+        cells += [Cell(surveys.reading(case, options.inventory), target) for target in targets]
+    results = _read(cells, options)
+    for result in results:
+        if result.outcome == "pass":
+            result.findings = surveys.hazards(result)
+    if output_format == "json":
+        click.echo(json_report.dumps(check_document(results)))
+    elif output_format == "github":
+        from harness.report.github import github_report
+
+        click.echo(github_report(results))
+    elif any(result.outcome == "pass" for result in results):
+        click.echo(check_report(results))
+    for problem in dict.fromkeys(result.problem for result in results if result.problem):
+        click.echo(f"error: {printable(problem, lines=True)}", err=True)
+    return exit_status(results)
+
+
+@_subcommand("A B")
+def diff(
+    paths: Sequence[str], specs: Sequence[str], options: Options, output_format: str
+) -> ExitStatus:
+    """List each host variable whose type or value differs between two inventories.
+
+    The exit status is 1 if anything differs. Sources given with -i beside A and B go under both.
+    """
+    shared, sides = (
+        (options.inventory, paths) if len(paths) == 2 else ((), (*options.inventory, *paths))
+    )
+    if len(sides) != 2:
+        raise InputError("Give two inventories to compare.")
+    before, after = _traces([(*shared, side) for side in sides], specs, options)
+    found = differences(before, after, Path.cwd())
+    if output_format == "json":
+        click.echo(json_report.dumps(inventory_values.diff_document(found, after.ansible)))
+    else:
+        click.echo(inventory_values.diff_report(found, (sides[0], sides[1])))
+    return ExitStatus.FAILED if found.changes or found.memberships else ExitStatus.PASSED
+
+
+@_subcommand("[INVENTORY]...")
+@click.option("--host", required=True, help="The host whose variables to show.")
+@click.option(
+    "--var",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="Show this variable or path, such as tls.certs.0, and each value in it. Repeatable.",
+)
+def show(
+    paths: Sequence[str],
+    host: str,
+    names: Sequence[str],
+    specs: Sequence[str],
+    options: Options,
+    output_format: str,
+) -> ExitStatus:
+    """Show a host's variables with their types, their lines and the definitions they override."""
+    (trace,) = _traces([(*options.inventory, *paths)], specs, options)
+    hosts = {each.name: each for each in trace.hosts if not each.is_group}
+    if host not in hosts:
+        raise InputError(f"--host {host}: the inventory has no such host.{_nearest(host, hosts)}")
+    entries = [] if names else list(all_entries(trace, Path.cwd(), hosts[host]))
+    for name in names:
+        if not (named := list(entries_named(trace, Path.cwd(), hosts[host], name))):
+            known = (variable.name for variable in hosts[host].variables)
+            raise InputError(f"--var {name}: {host} has no such variable.{_nearest(name, known)}")
+        entries += named
+    if output_format == "json":
+        document = inventory_values.show_document(hosts[host], entries, trace.ansible)
+        click.echo(json_report.dumps(document))
+    else:
+        click.echo(inventory_values.show_report(hosts[host], entries, trace.ansible))
+    return ExitStatus.PASSED
+
+
+def _read(cells: Sequence[Cell], options: Options) -> list[CellResult]:
+    with options.runner() as runner, show_progress("inventories", len(cells)) as progress:
+        return [surveys.settled(result) for result in runner.run(cells, progress)]
+
+
+def _traces(
+    inventories: Iterable[Sequence[str]], specs: Sequence[str], options: Options
+) -> list[Trace]:
+    target, *others = options.targets(specs or "current")
+    if others:
+        raise InputError("This command takes one release.")
+    case = options.case(None)
+    results = _read([Cell(surveys.reading(case, each), target) for each in inventories], options)
+    for result in results:
+        if result.problem:
+            raise (InputError if result.is_bad_input else HarnessError)(result.problem)
+    return [result.trace for result in results]
+
+
+def _nearest(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""

@@ -1,0 +1,45 @@
+"""Finds hazards in the variables of an inventory, from a run that only read it.
+
+With no play to show what a value is for, a value is an error only if it lost its text or if the
+release cannot carry it through templating. A hazard goes by the rule that names it in a run.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.inventory import booleans, numbers, objects, references, shadowing, strings
+from harness.diagnosis.inventory.sites import Site, Survey
+from harness.diagnosis.presenting import presented
+from harness.trace.model import Trace
+
+_BY_KIND = {
+    "str": strings.judge,
+    "bool": booleans.judge,
+    "int": numbers.judge,
+    "float": numbers.judge,
+    "list": numbers.judge_commas,
+    "tuple": numbers.judge_commas,
+}
+
+
+def check(trace: Trace, base: Path, *, is_whole: bool = True) -> list[Finding]:
+    """Errors first, then by file and line. `is_whole` is False for a vars file on its own."""
+    survey = Survey(trace)
+    found = [
+        *objects.broken_evaluator(survey),
+        *(finding for site in survey.sites() for finding in _judged(site)),
+        *shadowing.find(survey),
+        *(references.find(survey) if is_whole else ()),
+    ]
+    found.sort(key=lambda finding: (finding.file or "", finding.line or 0))
+    return presented(found, trace, base)
+
+
+def _judged(site: Site) -> Iterator[Finding]:
+    judge = _BY_KIND.get(site.value.kind)
+    own = judge(site) if judge else None
+    if objects.is_no_literal(site.value):
+        yield objects.judge(site, own)
+    elif own:
+        yield own

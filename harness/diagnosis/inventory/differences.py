@@ -1,0 +1,98 @@
+"""What differs between two inventories, host by host, before any templating."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.diagnosis.inventory.entries import Entry, entry
+from harness.diagnosis.inventory.sites import own_variables
+from harness.trace.events import HostVariables, Variable
+from harness.trace.model import Trace
+from harness.trace.values import Value, ValuePath, dotted
+
+
+@dataclass(frozen=True)
+class Change:
+    """A side is None where the variable, or the member, is not defined."""
+
+    variable: str
+    before: Entry | None
+    after: Entry | None
+    hosts: list[str]
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A host's groups on each side. None where the inventory has no such host."""
+
+    host: str
+    before: list[str] | None
+    after: list[str] | None
+
+
+@dataclass
+class Differences:
+    changes: list[Change] = field(default_factory=list)
+    memberships: list[Membership] = field(default_factory=list)
+    # Variables that both sides have, but whose content was not read, such as inline vault values.
+    not_compared: set[str] = field(default_factory=set)
+
+
+def differences(before: Trace, after: Trace, base: Path) -> Differences:
+    found = Differences()
+    old_hosts, new_hosts = _hosts(before), _hosts(after)
+    # Hosts share the objects of the variables that they have alike, so each pair is compared once.
+    pairs: dict[tuple[Variable | None, Variable | None], list[str]] = {}
+    for name in old_hosts | new_hosts:
+        old, new = old_hosts.get(name), new_hosts.get(name)
+        groups = [_groups(host) if host else None for host in (old, new)]
+        if groups[0] != groups[1]:
+            found.memberships.append(Membership(name, *groups))
+        if old and new:
+            left, right = ({v.name: v for v in own_variables(host)} for host in (old, new))
+            for key in left | right:
+                pairs.setdefault((left.get(key), right.get(key)), []).append(name)
+    for (one, other), hosts in pairs.items():
+        name = next(variable.name for variable in (one, other) if variable)
+        values = (one.value if one else None, other.value if other else None)
+        for path, is_known in _differing(*values, ()):
+            if not is_known:
+                found.not_compared.add(dotted(name, *path))
+                continue
+            # A value that is a secret on one side has only just stopped being one on the other.
+            hide = any(_holds_secret(value and value.at(*path)) for value in values)
+            sides = (
+                entry(trace, base, variable, path, hide=hide) if variable else None
+                for trace, variable in ((before, one), (after, other))
+            )
+            found.changes.append(Change(dotted(name, *path), next(sides), next(sides), hosts))
+    found.changes.sort(key=lambda change: change.variable)
+    return found
+
+
+def _hosts(trace: Trace) -> dict[str, HostVariables]:
+    return {host.name: host for host in trace.hosts if not host.is_group}
+
+
+def _groups(host: HostVariables) -> list[str]:
+    return [group for group in host.groups if group not in ("all", "ungrouped")]
+
+
+def _holds_secret(value: Value | None) -> bool:
+    return bool(value and any(leaf.is_secret or leaf.kind == "vault" for leaf in value.leaves()))
+
+
+def _differing(
+    one: Value | None, other: Value | None, path: ValuePath
+) -> Iterator[tuple[ValuePath, bool]]:
+    """The deepest paths that differ, each with False if that cannot be told."""
+    if one is None or other is None or one.kind != other.kind:
+        yield path, True
+    elif any(value.members is None and value.text is None for value in (one, other)):
+        yield path, False
+    elif one.kind in ("dict", "list", "tuple"):
+        left, right = one.members or {}, other.members or {}
+        for step in left | right:
+            yield from _differing(left.get(step), right.get(step), (*path, step))
+    elif not one.same_as(other) and one.to_python() != other.to_python():
+        yield path, True

@@ -1,0 +1,55 @@
+"""Values whose text is no literal, such as dates. To 2.18 one of them spoils all around it."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.inventory.sites import Site, Survey
+from harness.diagnosis.literals import article
+from harness.diagnosis.rules import controller_python, stringified_container
+from harness.trace.values import Value
+
+_KINDS = frozenset({"date", "datetime", "time", "bytes", "complex", "ellipsis"})
+_BASE_64 = "keep it as base64 text, without `!!binary`, and use `b64decode` where it is read"
+
+
+def is_no_literal(value: Value) -> bool:
+    return value.kind in _KINDS or (value.kind == "float" and value.text in ("inf", "-inf", "nan"))
+
+
+def judge(site: Site, lost_text: Finding | None) -> Finding:
+    """`lost_text` is what was found already, for a number such as 12e4567."""
+    kind, trace = site.value.kind, site.survey.trace
+    what = (
+        f"{site.subject} is {f'the float {site.value.text}' if kind == 'float' else article(kind)}"
+    )
+    fields = {"fix": _BASE_64} if kind == "bytes" else {}
+    if kind in site.survey.refused_kinds and site.hosts(winning=True):
+        whole = f"`{site.definition.name}` or " if site.path else ""
+        message = (
+            f"{what}, so a template that gives {whole}all of `hostvars[host]` gives text instead"
+        )
+        finding = site.misread("error", message, **fields)
+        return dataclasses.replace(finding, rule=stringified_container.NAME)
+    if lost_text:
+        return lost_text
+    if kind in site.survey.refused_kinds:
+        harm = "no host gets it now, but it would turn `hostvars[host]` into text"
+    elif kind == "bytes":
+        harm = "templates print it as `b'...'`"
+    else:
+        setting = "with `jinja2_native`" if trace.templating == "native" else "on this release"
+        harm = f"templating keeps it {setting}, but to 2.18 it can turn a container into text"
+    return site.misread("warning", f"{what}, not a str; {harm}", **fields)
+
+
+def broken_evaluator(survey: Survey) -> Iterator[Finding]:
+    if "str" in survey.refused_kinds:
+        trace = survey.trace
+        yield Finding(
+            rule=controller_python.NAME,
+            severity="warning",
+            message=f"Ansible {trace.ansible} on Python {trace.python} leaves every templated list "
+            "and dict as text. No variable is at fault",
+            fix="run this release on Python 3.7, or move to Ansible 2.8 or later",
+        )

@@ -1,0 +1,75 @@
+"""The reports of `inventory check`, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from harness.diagnosis.inventory.sites import cut_short
+from harness.report import json_report
+from harness.report.findings import finding_lines
+from harness.report.summary import cell_names, distinct_findings
+from harness.report.text import counted, printable, table
+from harness.runner.result import CellResult
+
+
+def check_report(results: Sequence[CellResult]) -> str:
+    blocks = [
+        [*finding_lines(group.what), *_cells(group.cells)] for group in distinct_findings(results)
+    ]
+    rows = [
+        [printable(result.cell.row), printable(result.cell.target.label), *_summary(result)]
+        for result in results
+    ]
+    blocks += [table(rows), list(_notes(results))]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _cells(cells: Sequence[CellResult]) -> list[str]:
+    return ["  in: " + "\n      ".join(map(printable, cell_names(cells)))]
+
+
+def _summary(result: CellResult) -> list[str]:
+    if result.outcome == "error":
+        return ["", click.style("not read", fg="magenta")]
+    errors = sum(finding.severity == "error" for finding in result.findings)
+    counts = (("error", errors, "red"), ("warning", len(result.findings) - errors, "yellow"))
+    found = [click.style(counted(n, noun), fg=colour) for noun, n, colour in counts if n]
+    size = "vars file" if result.cell.name else counted(_host_count(result), "host")
+    return [size, ", ".join(found) or click.style("ok", fg="green")]
+
+
+def _host_count(result: CellResult) -> int:
+    return 0 if result.cell.name else sum(not host.is_group for host in result.trace.hosts)
+
+
+def _notes(results: Sequence[CellResult]) -> Iterator[str]:
+    for name in dict.fromkeys(name for result in results for name in cut_short(result.trace)):
+        yield f"`{printable(name)}` is too large or too deep to trace, so part was not checked."
+    marked = (r for r in results if any(host.name.startswith("\ufeff") for host in r.trace.hosts))
+    for name in dict.fromkeys(result.cell.row for result in marked):
+        yield f"{printable(name)}: Ansible takes a byte-order mark for part of a host's name."
+
+
+def check_document(results: Sequence[CellResult]) -> dict[str, Any]:
+    return {
+        "findings": [
+            {
+                **json_report.finding_json(group.what),
+                "ansible": list(dict.fromkeys(result.ansible for result in group.cells)),
+                "inventory": list(dict.fromkeys(result.cell.row for result in group.cells)),
+            }
+            for group in distinct_findings(results)
+        ],
+        "inventories": [
+            {
+                "inventory": result.cell.row,
+                "ansible": result.ansible,
+                "python": result.python,
+                "hosts": _host_count(result),
+                "problem": result.problem,
+                "truncated": cut_short(result.trace),
+            }
+            for result in results
+        ],
+    }

@@ -1,0 +1,130 @@
+"""The reports of `inventory show` and `inventory diff`, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from harness.diagnosis.inventory.differences import Change, Differences, Membership
+from harness.diagnosis.inventory.entries import Entry
+from harness.report.text import counted, location, printable, some_of, table
+from harness.trace.events import HostVariables
+
+_VALUE_WIDTH = 48
+
+
+def show_report(host: HostVariables, entries: Sequence[Entry], ansible: str) -> str:
+    rows = []
+    for entry in entries:
+        rows.append([click.style(printable(entry.variable), bold=True), *_columns(entry)])
+        rows += (
+            [click.style(cell, dim=True) for cell in ("  overrides", *_columns(lost))]
+            for lost in entry.overrides
+        )
+    heading = printable(f"{host.name} on Ansible {ansible}, in {', '.join(host.groups)}")
+    return "\n".join([heading, "", *(table(rows) or ["It has no variables."])])
+
+
+def _columns(entry: Entry) -> list[str]:
+    value = entry.value
+    if len(value) > _VALUE_WIDTH:
+        value = value[: _VALUE_WIDTH - 3] + "..."
+    return [entry.type, printable(value), location(entry.file, entry.line), printable(entry.source)]
+
+
+def show_document(host: HostVariables, entries: Sequence[Entry], ansible: str) -> dict[str, Any]:
+    variables = [
+        {"variable": entry.variable, **_json(entry), "overrides": list(map(_json, entry.overrides))}
+        for entry in entries
+    ]
+    return {"ansible": ansible, "host": host.name, "groups": host.groups, "variables": variables}
+
+
+def _json(entry: Entry) -> dict[str, Any]:
+    return {
+        "type": entry.type,
+        "class": entry.cls,
+        "value": entry.value,
+        "source": entry.source,
+        "file": entry.file,
+        "line": entry.line,
+    }
+
+
+def diff_report(found: Differences, names: tuple[str, str]) -> str:
+    blocks = [
+        *(_change_lines(change) for change in found.changes),
+        list(_membership_lines(found.memberships, names)),
+        list(_totals(found)),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _change_lines(change: Change) -> list[str]:
+    heading = click.style(printable(change.variable), bold=True)
+    sides = (("-", "red", change.before), ("+", "green", change.after))
+    rows = [[click.style(sign, fg=colour), *_columns(side)] for sign, colour, side in sides if side]
+    return [f"{heading}: {_what(change)}, on {some_of(change.hosts)}", *table(rows, indent="  ")]
+
+
+def _what(change: Change) -> str:
+    if change.before is None or change.after is None:
+        return "removed" if change.before else "added"
+    old, new = change.before.type, change.after.type
+    return "another value" if old == new else f"{old} became {new}"
+
+
+def _membership_lines(memberships: Sequence[Membership], names: tuple[str, str]) -> Iterator[str]:
+    hosts: dict[str, list[str]] = {}
+    for each in memberships:
+        if each.before is None or each.after is None:
+            what = f"only in {names[each.before is None]}"
+        else:
+            old, new = (", ".join(groups) or "none" for groups in (each.before, each.after))
+            what = f"groups {old} became {new}"
+        hosts.setdefault(what, []).append(each.host)
+    return (f"{some_of(alike)}: {printable(what)}" for what, alike in hosts.items())
+
+
+def _totals(found: Differences) -> Iterator[str]:
+    variables = {change.variable for change in found.changes}
+    hosts = {host for change in found.changes for host in change.hosts}
+    if variables:
+        where = f"{counted(len(variables), 'variable')} on {counted(len(hosts), 'host')}"
+        yield f"Differences in {where}."
+    else:
+        yield "No variable differs."
+    if found.not_compared:
+        yield f"Not compared, being encrypted or too large: {some_of(sorted(found.not_compared))}."
+
+
+def diff_document(found: Differences, ansible: str) -> dict[str, Any]:
+    return {
+        "ansible": ansible,
+        "changes": [
+            {"host": host, **_change_json(change)}
+            for change in found.changes
+            for host in change.hosts
+        ],
+        "hosts": [
+            {"host": each.host, "from_groups": each.before, "to_groups": each.after}
+            for each in found.memberships
+        ],
+        "not_compared": sorted(found.not_compared),
+    }
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    """`file` and `line` are the second inventory's, unless only the first has the variable."""
+    old, new = change.before, change.after
+    return {
+        "variable": change.variable,
+        "from_type": old and old.type,
+        "to_type": new and new.type,
+        "from_value": old and old.value,
+        "to_value": new and new.value,
+        "file": (shown := new or old) and shown.file,
+        "line": shown and shown.line,
+        "from_file": old and old.file,
+        "from_line": old and old.line,
+    }

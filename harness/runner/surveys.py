@@ -1,0 +1,80 @@
+"""Cells that only read an inventory, or a file of `group_vars` or `host_vars` on its own."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.diagnosis.finding import Finding
+from harness.diagnosis.inventory import check
+from harness.diagnosis.inventory.sites import own_variables
+from harness.environments import Target
+from harness.paths import shown_path
+from harness.runner.case import Case
+from harness.runner.result import Cell, CellResult
+from harness.trace.source_file import SourceFile
+
+_VARS_FOLDERS = {"group_vars", "host_vars"}
+_VARS_SUFFIXES = ("", ".yml", ".yaml", ".json")
+_CONTENT = re.compile(r"^\s*(?!#|(?:---|\.\.\.)\s*(?:#|$))\S", re.MULTILINE)
+
+
+def reading(like: Case, sources: Sequence[str]) -> Case:
+    return dataclasses.replace(like, inventory=sources, inventory_only=True)
+
+
+def cells_of(path: str, like: Case, targets: Sequence[Target]) -> list[Cell]:
+    """A pre-commit hook hands over vars files too. As inventories they would be read as groups.
+
+    The cell of a vars file is named after it.
+    """
+    if not _VARS_FOLDERS.intersection(Path(path).parts) or not Path(path).exists():
+        return [Cell(reading(like, [path]), target) for target in targets]
+    cases = {str(file): _of_vars_file(like, file) for file in _files(path)}
+    return [Cell(case, target, name) for name, case in cases.items() for target in targets]
+
+
+def hazards(result: CellResult) -> list[Finding]:
+    if result.cell.name is None:
+        return check(result.trace, result.cell.case.cwd)
+    # The host is only there to hold the variables.
+    found = check(result.trace, result.cell.case.cwd, is_whole=False)
+    return [
+        dataclasses.replace(finding, host=None)
+        for finding in found
+        if finding.file in (None, shown_path(result.cell.name, result.cell.case.cwd))
+    ]
+
+
+def _files(source: str) -> list[Path]:
+    top = Path(source)
+    inside = (
+        file
+        for file in sorted(top.rglob("*"))
+        if file.suffix in _VARS_SUFFIXES and not re.search(r"^\.|~$", file.name)
+    )
+    return [file for file in (inside if top.is_dir() else [top]) if file.is_file()]
+
+
+def _of_vars_file(case: Case, file: Path) -> Case:
+    """`-e @FILE` goes through the same loader, but refuses a file with nothing in it."""
+    source = SourceFile(str(file))
+    is_empty = not source.is_encrypted and not _CONTENT.search(source.text)
+    given = () if is_empty else (f"--extra-vars=@{file.absolute()}",)
+    return dataclasses.replace(
+        reading(case, ["localhost,"]), ansible_args=(*case.ansible_args, *given)
+    )
+
+
+def settled(result: CellResult) -> CellResult:
+    """With no play, nothing can fail but the input. And reading nothing is no pass."""
+    name, problem = result.cell.row, result.problem
+    hosts = result.trace.hosts
+    is_empty = not any(not host.is_group or any(own_variables(host)) for host in hosts)
+    if result.outcome == "pass" and is_empty:
+        problem = f"{name}: Ansible found no host and no variable in this inventory."
+    elif result.outcome != "fail":
+        return result
+    elif problem and not (result.trace.fatal and result.trace.fatal.origin):
+        problem = f"{name}: {problem}"
+    return dataclasses.replace(result, outcome="error", problem=problem, is_bad_input=True)

@@ -1,0 +1,66 @@
+"""One of the user's files, with the indexes that find things in it. Each is built when needed."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from harness.trace import ini_lines, yaml_nodes
+
+MOST_BYTES = 64 << 20
+
+_ODD_NUMBER = re.compile(
+    r"""[\s=\[,:'"][-+]?(?:\d+\.\d+0|0[\dxXoObB_]\w*|\d+(?::\d+)+(?:\.\d*)?|[\d.]+[eE][-+]?\d+"""
+    r"""|\d+_[\d_]+|(?<=\+)\d+)(?![\w.-]|:\S)"""
+)
+# JSON writes an emoji as two of these, and YAML refuses them.
+_SURROGATE = re.compile(r"(?<=\\u)[dD](?=[89a-fA-F])")
+
+
+class SourceFile:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        try:
+            readable = Path(path).is_file() and Path(path).stat().st_size <= MOST_BYTES
+            data = Path(path).read_bytes() if readable else b""
+        except OSError:
+            data = b""
+        self.exists = bool(data)
+        self.is_encrypted = data.startswith(b"$ANSIBLE_VAULT")
+        self.text = "" if self.is_encrypted else data.decode("utf-8-sig", "replace")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", self.text))]
+
+    @cached_property
+    def root(self) -> yaml.Node | None:
+        text = self.text
+        if text.lstrip().startswith(("{", "[")):
+            # Ansible tries JSON first. These changes make that YAML, and move nothing.
+            text = _SURROGATE.sub("0", text).replace("\t", " ")
+        try:
+            return yaml_nodes.compose(text)
+        except yaml.YAMLError:
+            return None
+
+    @cached_property
+    def index(self) -> yaml_nodes.Index:
+        return yaml_nodes.Index(self.root)
+
+    @cached_property
+    def ini(self) -> ini_lines.IniFile:
+        return ini_lines.IniFile(self.text)
+
+    @cached_property
+    def has_odd_numbers(self) -> bool:
+        """Whether anything here might be a number that prints otherwise. Cheaper than parsing."""
+        return bool(_ODD_NUMBER.search(self.text))
+
+    def line(self, number: int) -> str:
+        starts = self.line_starts
+        if not 0 < number <= len(starts):
+            return ""
+        end = starts[number] if number < len(starts) else len(self.text)
+        return self.text[starts[number - 1] : end].rstrip("\r\n")
