@@ -48,4 +48,4 @@ class CellItem(pytest.Item):
             pytest.fail(f"{summary}\n\n{Result(result).report()}", pytrace=False)
 
     def reportinfo(self) -> tuple[os.PathLike[str], int, str]:
-        return self.path, 0, f"{self.path.name} {self.name.removeprefix('case')}"
+        return self.path, 0, f"{self.nodeid.partition('::')[0]} {self.name.removeprefix('case')}"
