@@ -149,13 +149,13 @@ def _side_by_side(
     # Untimed, so that the probe has bytecode for this release's Python.
     run(_ours([target], write_project(folder, Size())), folder)
     names = write_project(folder, size)
-    return _commands(
-        folder, rounds, _stock(target, *names), _ours([target], names), memory=memory
-    )
+    return _commands(folder, rounds, _stock(target, *names), _ours([target], names), memory=memory)
 
 
 def _run_cell(runner: matrix.Runner, folder: Path, target: Target) -> None:
-    result = runner.run_one(Case(playbook="play.yml", inventory=["hosts-0.yml"], cwd=folder), target)
+    result = runner.run_one(
+        Case(playbook="play.yml", inventory=["hosts-0.yml"], cwd=folder), target
+    )
     if not result.is_success:
         raise RuntimeError(f"{result!r}: {result.problem or result.output}")
 

@@ -14,7 +14,7 @@ def preload() -> None:
 
     walked = {}
     root = os.path.dirname(sys.modules["ansible"].__path__[0])
-    for _, loader in loaders.get_all_plugin_loaders():
+    for loader in dict(loaders.get_all_plugin_loaders()).values():
         folder = os.path.join(root, *loader.package.split("."))
         if loader.package and os.path.isdir(folder):
             walked[folder] = loader._all_directories(folder)

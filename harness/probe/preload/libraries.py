@@ -6,6 +6,7 @@ import collections.abc
 import importlib
 import itertools
 import sys
+from typing import Any
 
 from ..patching import optional_module
 
@@ -47,14 +48,14 @@ def exercise_jinja() -> None:
 
 def resolve_result_fields() -> None:
     """From 2.21 every worker evaluates the type hints of the class of results."""
-    result = getattr(sys.modules.get("ansible._internal._task"), "UnifiedTaskResult", None)
+    result: Any = getattr(sys.modules.get("ansible._internal._task"), "UnifiedTaskResult", None)
     for from_module in (False, True) if result else ():
         result.get_result_key_to_resolved_field_mapping(from_module)
 
 
 def fill_type_caches() -> None:
     """The first `isinstance` of a class against an abstract one walks all of its subclasses."""
-    plain = (str, bytes, int, float, bool, type(None), list, tuple, dict, set)
+    plain: tuple[type, ...] = (str, bytes, int, float, bool, type(None), list, tuple, dict, set)
     for abstract in ("Mapping", "MutableMapping", "Sequence", "Set", "Iterator", "MappingView"):
         for cls in (*plain, *str.__subclasses__()):
             issubclass(cls, getattr(collections.abc, abstract))

@@ -6,7 +6,9 @@ import contextlib
 import importlib
 import inspect
 import os
+import sys
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from .. import noise
@@ -17,7 +19,7 @@ from . import plugins
 class _Parsed(NamedTuple):
     # The kind of plugin and its options; nothing for a plugin that has none.
     definitions: list[tuple[str, Any]]
-    has_fragments: bool
+    fragments: list[ModuleType]
 
 
 class _BuiltinFragments:
@@ -25,13 +27,13 @@ class _BuiltinFragments:
 
     def __init__(self, package: str) -> None:
         self._package = package
-        self.was_asked = False
+        self.modules: list[ModuleType] = []
 
     def get(self, name: str) -> Any:
-        self.was_asked = True
         if "." in name:
-            return None
-        fragment = importlib.import_module(f"{self._package}.{name}").ModuleDocFragment()
+            raise LookupError("a collection's fragment is left for the run to find")
+        self.modules.append(importlib.import_module(f"{self._package}.{name}"))
+        fragment = self.modules[-1].ModuleDocFragment()
         fragment._load_name, fragment.ansible_name = name, f"ansible.builtin.{name}"
         return fragment
 
@@ -64,9 +66,12 @@ def preload() -> None:
         if (
             known is None
             or getattr(given.get("module"), "__file__", path) != path
-            or (known.has_fragments and _has_other_folders(fragments))
+            or (known.fragments and _has_other_folders(fragments))
         ):
             return original(loader, *args, **kwargs)
+        # As after parsing, when a role's fragment of the same name would come too late.
+        for module in known.fragments:
+            sys.modules.setdefault(module.__name__, module)
         for kind, options in known.definitions:
             present = registered.get(kind, {}).get(name)
             if present is None:
@@ -93,7 +98,7 @@ def _parse(loader: Any, arguments: list[Any]) -> _Parsed:
         undo.enter_context(plugins.forgetting_plugins())
         loader._load_config_defs(*arguments)
     definitions = [(kind, options) for kind, named in defined.items() for options in named.values()]
-    return _Parsed(definitions, fragments.was_asked)
+    return _Parsed(definitions, fragments.modules)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,185 @@
+"""A warm run is the same as a cold one."""
+
+import random
+import re
+import shutil
+
+import pytest
+
+from harness.case_files.loading import CaseFile
+from harness.environments import resolve
+from harness.runner import pool
+from harness.runner.case import Case
+from harness.runner.matrix import Runner
+from tests.support import ERAS, ROOT, write
+
+CASES = sorted(path.parent for path in ROOT.glob("tests/regression/cases/*/fault.case.yml"))
+TEMPORARY_NAME = re.compile(r"ansible-tmp-[\d.-]+|_payload_\w+|0x[0-9a-f]+")
+
+
+def comparable(result):
+    facts = {
+        (host, name): [(path, part.cls, part.text) for path, part in value.walk()]
+        for host, stored in result.trace.facts.items()
+        for name, value in stored.items()
+    }
+    # Hosts finish in any order.
+    lines = sorted(TEMPORARY_NAME.sub("", result.output).splitlines())
+    return result.outcome, facts, result.findings, result.trace.probe_failures, lines
+
+
+def warm_and_cold(runner, case, spec):
+    (target,) = resolve(spec)
+    with Runner(warm=False) as cold:
+        return runner.run_one(case, target), cold.run_one(case, target)
+
+
+@pytest.mark.parametrize("spec", ERAS)
+def test_warm_equals_cold_on_every_regression_case(tmp_path, mocker, spec):
+    started = mocker.spy(pool, "Server")
+    assert len(CASES) >= 14
+    # Cases that set `jinja2_native`, and those that run modules, need servers of their own.
+    with Runner(warm=True, kept_servers=3) as runner:
+        for folder in random.Random(spec).sample(CASES, len(CASES)):
+            # One folder for all, so that each case meets the server that ran those before it.
+            for old in tmp_path.iterdir():
+                shutil.rmtree(old) if old.is_dir() else old.unlink()
+            shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+            case = CaseFile(tmp_path / "fault.case.yml").variants[0].case
+
+            warm, cold = warm_and_cold(runner, case, spec)
+
+            assert cold.outcome != "error", cold.problem
+            assert comparable(warm) == comparable(cold), folder.name
+    configurations = [call.args[0] for call in started.call_args_list if call.kwargs["warm"]]
+    assert len(configurations) == len(set(configurations)) <= 3
+
+
+SHADOWING = {
+    "hosts.yml": "all: {hosts: {web1: }}",
+    "play.yml": """
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - fail: {msg: builtin}
+            - set_fact:
+                filter: "{{ 'builtin' | basename }}"
+                lookup: "{{ lookup('env', 'HOME') }}"
+                from_vars: "{{ from_vars_plugin }}"
+        """,
+    "action_plugins/fail.py": """
+        from ansible.plugins.action import ActionBase
+
+        class ActionModule(ActionBase):
+            def run(self, tmp=None, task_vars=None):
+                return {"ansible_facts": {"action": "mine"}}
+        """,
+    "filter_plugins/core.py": """
+        class FilterModule:
+            def filters(self):
+                return {"basename": lambda _: "mine"}
+        """,
+    "lookup_plugins/env.py": """
+        from ansible.plugins.lookup import LookupBase
+
+        class LookupModule(LookupBase):
+            def run(self, terms, variables=None, **kwargs):
+                return ["mine"]
+        """,
+    "vars_plugins/host_group_vars.py": """
+        from ansible.plugins.vars import BaseVarsPlugin
+
+        class VarsModule(BaseVarsPlugin):
+            def get_vars(self, loader, path, entities):
+                return {"from_vars_plugin": "mine"}
+        """,
+}
+
+
+@pytest.mark.parametrize("spec", ["2.6", *ERAS])
+def test_a_plugin_named_like_a_preloaded_one_wins(tmp_path, spec):
+    write(tmp_path, SHADOWING)
+    env = {"ANSIBLE_VARS_PLUGINS": "vars_plugins"}
+    case = Case(playbook="play.yml", inventory=["hosts.yml"], cwd=tmp_path, env=env)
+    with Runner(warm=True) as runner:
+        warm, cold = warm_and_cold(runner, case, spec)
+
+    assert comparable(warm) == comparable(cold)
+    assert {name: value.text for name, value in warm.trace.facts["web1"].items()} == dict.fromkeys(
+        ("action", "filter", "lookup", "from_vars"), "mine"
+    )
+
+
+INTROSPECTING = {
+    "play.yml": """
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - debug: {msg: "{{ lookup('env', 'NOTHING') | basename is string }}"}
+            - introspect:
+        """,
+    "action_plugins/introspect.py": """
+        import sys
+
+        from ansible.constants import config
+        from ansible.plugins.action import ActionBase
+
+        class ActionModule(ActionBase):
+            def run(self, tmp=None, task_vars=None):
+                plugins = {
+                    name: module for name, module in sys.modules.items()
+                    if name.startswith("ansible.plugins.") and name.count(".") > 2
+                }
+                preloaded = sys.modules.get("ansible_harness_probe.preload.plugins")
+                shelf = preloaded.shelf if preloaded else {}
+                shelved = [module for each in shelf.values() for module in each.modules]
+                facts = {
+                    "options": repr(config._plugins).replace("{", "("),
+                    "loaded": sorted({module.__file__ for module in plugins.values()}),
+                    "callback_globals": sorted(vars(sys.modules["ansible.plugins.callback"])),
+                }
+                with open("from_shelf", "a") as file:
+                    print(*(name for name in plugins if plugins[name] in shelved), file=file)
+                return {"ansible_facts": facts}
+        """,
+}
+
+
+@pytest.mark.parametrize("spec", ["2.6", *ERAS])
+def test_preloading_is_used_and_leaves_ansible_in_the_state_of_a_cold_run(tmp_path, spec):
+    write(tmp_path, INTROSPECTING)
+    case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path)
+    with Runner(warm=True) as runner:
+        warm, cold = warm_and_cold(runner, case, spec)
+
+    assert "ssh_executable" in cold.trace.facts["web1"]["options"].text
+    assert comparable(warm) == comparable(cold)
+    from_shelf = (tmp_path / "from_shelf").read_text().split()
+    assert {"ansible.plugins.strategy.linear", "ansible.plugins.action.debug"} <= set(from_shelf)
+
+
+def test_a_users_documentation_fragment_defines_a_builtins_options(tmp_path):
+    fragment = """
+        class ModuleDocFragment:
+            DOCUMENTATION = "options: {stage: {description: my own stage, type: str}}"
+        """
+    write(tmp_path, {**INTROSPECTING, "fragments/vars_plugin_staging.py": fragment})
+    env = {"ANSIBLE_DOC_FRAGMENT_PLUGINS": "fragments"}
+    case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path, env=env)
+    with Runner(warm=True) as runner:
+        warm, cold = warm_and_cold(runner, case, "2.18")
+
+    assert "my own stage" in cold.trace.facts["web1"]["options"].text
+    assert comparable(warm) == comparable(cold)
+
+
+def test_every_run_prints_what_importing_ansible_printed(tmp_path):
+    write(tmp_path, {"play.yml": "- {hosts: all, gather_facts: false}", "ansible.cfg": ""})
+    tmp_path.chmod(0o777)
+    case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path)
+    with Runner(warm=True) as runner:
+        runner.run_one(case, resolve("2.18")[0])
+        warm, cold = warm_and_cold(runner, case, "2.18")
+
+    assert "world writable" in cold.output
+    assert warm.output == cold.output
