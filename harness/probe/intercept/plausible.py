@@ -11,7 +11,7 @@ ASYNC_JOB = {"ansible_job_id": "0.0", "results_file": "/dev/null", "started": 1,
 
 _STAT = {"stat": {"exists": False}}
 _PING = {"ping": "pong"}
-_SERVICE: dict[str, Any] = {"status": {}}
+_SERVICE = {"status": {"ActiveState": "active", "LoadState": "loaded", "SubState": "running"}}
 _REBOOT = {"rebooted": False, "elapsed": 0}
 _BY_MODULE: dict[str, dict[str, Any]] = {
     **dict.fromkeys(("command", "shell", "raw", "script", "win_command", "win_shell"), COMMAND),

@@ -100,7 +100,7 @@ def _claim_entry(attempt: _Attempt) -> list[dict[str, Any]]:
             name = differing_argument(candidate["args"], attempt.args)
             if name is None and _claim(entry["number"]):
                 return list(candidate["calls"])
-            differing, is_used_up = differing or name, is_used_up or name is None
+            differing, is_used_up = name or differing, is_used_up or name is None
     if is_used_up:
         raise Missing("the task ran less often when it was recorded")
     raise Missing(f"the task was recorded with another value of `{differing}`")

@@ -37,8 +37,8 @@ class Side:
         names = {file: _ABOVE_INSTALLED.sub("", shown_path(file, folder)) for file in files}
         return {file: "" if name == playbook else name for file, name in names.items()}
 
-    def key(self, task: TaskRun) -> Hashable:
-        """The same in every release. Names are not: from 2.19 they arrive templated."""
+    def key(self, task: TaskRun) -> tuple[Hashable, ...]:
+        """The play, then the task's place. Not its name, which from 2.19 arrives templated."""
         if task.name == "Gathering Facts" or task.short_action == "validate_argument_spec":
             return task.play, task.role
         if task.origin is None:

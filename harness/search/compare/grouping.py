@@ -1,6 +1,7 @@
 """Says each change once, with all of its hosts and the places that it reaches."""
 
 import dataclasses
+import re
 from collections.abc import Hashable, Iterable
 
 from harness.diagnosis.finding import Related
@@ -11,6 +12,7 @@ from harness.search.compare.wording import Wording
 
 # What breaks, then what acts differently, then what only may.
 _URGENCY = {"fails": 0, "error": 0, "type": 2, "passes": 3}
+_VALUES_ORIGIN = re.compile(r" at '[^']*'")
 
 
 def grouped(words: Wording, sightings: Iterable[Sighting]) -> list[Change]:
@@ -25,7 +27,9 @@ def _identity(sighting: Sighting) -> Hashable:
     change = sighting.change
     what = (change.kind, change.variable, change.from_type, change.to_type)
     if change.kind not in ("type", "value"):
-        return *what, sighting.task_key
+        # A role that several plays use fails at one line, with values from several.
+        message = _VALUES_ORIGIN.sub("", change.message).replace(change.task or "", "")
+        return *what, sighting.task_key[1:], None if change.is_silent else message
     return *what, change.file, change.line
 
 

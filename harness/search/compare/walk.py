@@ -23,7 +23,7 @@ class Sighting:
     """A change on one host, with the failed task that a finding could explain."""
 
     change: Change
-    task_key: Hashable
+    task_key: tuple[Hashable, ...]
     failed: tuple[Side, TaskRun] | None = None
 
 
