@@ -47,6 +47,7 @@ def _with_options(cell: Cell, options: Options) -> Cell:
     case = dataclasses.replace(
         cell.case,
         ansible_args=(*cell.case.ansible_args, *options.ansible_args),
+        stubs=(*cell.case.stubs, *options.stubs),
         timeout=options.timeout or cell.case.timeout,
     )
     return dataclasses.replace(cell, case=case)

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
+from harness.cli.stub_option import parse_stub
 from harness.environments import Target, resolve
 from harness.errors import InputError
-from harness.runner.case import Case, Modules
+from harness.runner.case import Case, Modules, Stub
 from harness.runner.matrix import Runner
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -75,6 +76,14 @@ class Options:
     jinja2_native: str | None = None
     replay: str | None = None
     facts: str | None = None
+    module_stubs: Sequence[str] = ()
+    task_stubs: Sequence[str] = ()
+
+    @property
+    def stubs(self) -> list[Stub]:
+        """The last match wins, so those for one task come after those for a whole module."""
+        by_module = [parse_stub(text, "module") for text in self.module_stubs]
+        return by_module + [parse_stub(text, "task") for text in self.task_stubs]
 
     def targets(self, specs: str | Sequence[str]) -> list[Target]:
         return resolve(specs, self.requirements)
@@ -100,6 +109,7 @@ class Options:
                 ansible_args=self.ansible_args,
                 jinja2_native=native,
                 modules=self.modules,
+                stubs=self.stubs,
                 replay=self.replay,
                 facts=self.facts,
                 timeout=self.timeout,
@@ -201,6 +211,20 @@ def case_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "--jinja2-native",
             type=click.Choice(["on", "off", "both"]),
             help="[default: as Ansible is configured]",
+        ),
+        click.option(
+            "--stub",
+            "module_stubs",
+            metavar="MODULE=RESULT",
+            multiple=True,
+            help="A module's result, such as 'command={stdout: ok}'. Repeatable.",
+        ),
+        click.option(
+            "--stub-task",
+            "task_stubs",
+            metavar="NAME=RESULT",
+            multiple=True,
+            help="The module result of the task with this name. Repeatable.",
         ),
         click.option("--replay", metavar="FILE", help="Answer module calls from a recording."),
         click.option(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from harness.case_files import is_case_file
 from harness.cli.options import AnsibleCommand, Options, ansible_option, case_options, format_option
 from harness.errors import ExitStatus, InputError
 from harness.report import print_results
@@ -14,8 +15,6 @@ from harness.runner.debugging import unreached_breakpoints
 from harness.runner.matrix import Interrupted
 from harness.runner.result import Cell, CellResult, exit_status
 from harness.search.repeating import check_repeatable
-
-_CASE_FILE_ENDINGS = (".case.yml", ".case.yaml")
 
 
 @click.command(cls=AnsibleCommand)
@@ -132,7 +131,7 @@ def run(
 
 
 def _cells(paths: Sequence[str], specs: Sequence[str], options: Options) -> list[Cell]:
-    if paths and all(path.endswith(_CASE_FILE_ENDINGS) or Path(path).is_dir() for path in paths):
+    if paths and all(is_case_file(path) or Path(path).is_dir() for path in paths):
         from harness.cli.case_files import cells_of_case_files
 
         return cells_of_case_files(paths, specs, options)

@@ -97,7 +97,7 @@ def _complaint_clues(failure: Failure) -> Iterator[Clue]:
     if failure.is_deliberate:
         # The message is the author's, and may say anything.
         complaints = []
-    symptom = f"the task fails with: {_gist(failure.message)}"
+    symptom = f"the task fails with: {messages.gist_of(failure.message)}"
     whole = [use for use in failure.given if use.value]
     members = [
         use.at(*path)
@@ -188,15 +188,8 @@ def _lossy_literal_clues(failure: Failure) -> Iterator[Clue]:
         elif re.search(
             rf"(?<![\d.]){re.escape(value.text or '')}(?!\.?\d)", messages.cause_in(failure.message)
         ):
-            yield Clue(use, "str", f"the task fails on that: {_gist(failure.message)}", True)
+            yield Clue(
+                use, "str", f"the task fails on that: {messages.gist_of(failure.message)}", True
+            )
         elif failure.is_deliberate:
             yield Clue(use, "str", "the condition that failed depends on it", False)
-
-
-def _gist(message: str) -> str:
-    """The innermost cause, which every release puts last."""
-    cause = re.split(r"\. Hint:|, got this instead", messages.cause_in(message))[0]
-    gist = re.split(
-        r"[\s}]\): |error was: |[Ff]ailed: |execution: |template: |\. (?=[a-z'])", cause
-    )[-1]
-    return gist if len(gist) <= 140 else gist[:137] + "..."

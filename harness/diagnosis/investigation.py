@@ -25,8 +25,14 @@ def investigate(trace: Trace, passing: Sequence[Trace]) -> Iterator[Finding]:
         ]
         yield from own
         if not own and task.status == "failed" and not stub_behind(trace, task):
+            # Loop items that fail on one line fail for one reason.
+            lines: set[object] = set()
             for failure in failures_of(trace, task):
-                yield from _explain_failure(failure, passing)
+                found = _explain_failure(failure, passing)
+                yield from (
+                    each for each in found if (each.rule, each.file, each.line) not in lines
+                )
+                lines.update((each.rule, each.file, each.line) for each in found if each.line)
     yield from of_whole_run
     yield from _silent(trace)
 

@@ -12,6 +12,16 @@ def cause_in(message: str) -> str:
     return " ".join(_ADVICE.sub("", message).split())
 
 
+def gist_of(message: str) -> str:
+    """The innermost cause, which every release puts last."""
+    cause = re.split(r"\. Hint:|, got this instead", cause_in(message))[0]
+    gist = re.split(
+        r"[\s}]\): |error was: |[Ff]ailed: |execution: |template: |value for '\w+': |\. (?=[a-z'])",
+        cause,
+    )[-1]
+    return gist if len(gist) <= 140 else gist[:137] + "..."
+
+
 @dataclass(frozen=True)
 class Complaint:
     """What an error says of a type. None stands for "it does not say"."""

@@ -1,10 +1,13 @@
 """Decides whether a failure rests on a module result that the harness made up."""
 
+import itertools
 import re
+import shlex
 from collections.abc import Iterable
 
 from harness.diagnosis.errors_read import clues_in_error, missing_member, owner_of
 from harness.diagnosis.failure import Failure, failures_of
+from harness.diagnosis.messages import gist_of
 from harness.trace import lineage
 from harness.trace.events import ModuleCall, Render, TaskRun
 from harness.trace.lineage import Use
@@ -14,6 +17,10 @@ Behind = tuple[TaskRun, ModuleCall]
 
 _UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
 _SETS_FACTS = re.compile(r"setup|getent|.*_facts")
+_WHATEVER_THE_DATA = re.compile(
+    r"required Python library|requires python's|No module named|[Nn]o (?:filter|test) named"
+    r"|Could not load|template error while templating|Syntax error in"
+)
 _OWN_BUGS = ("TypeError", "AttributeError", "NameError", "UnboundLocalError", "ZeroDivisionError")
 
 
@@ -21,24 +28,34 @@ def stub_behind(trace: Trace, task: TaskRun) -> str | None:
     """Why the failure proves nothing and what to supply, or None if it stands by itself."""
     for call in task.calls:
         if call.source == "missing":
-            return (
-                f"The recording has no result for `{call.module}` in task `{task.name}` on "
-                f"{task.host}. Record again, on a run that reaches this task."
-            )
+            said = (message := call.result.at("msg")) and not message.is_secret and message.text
+            cause = said or f"The recording has no result for `{call.module}`."
+            return f"Task `{task.name}` on {task.host}: {cause} Record a run that makes this call."
     if not trace.stubbed_calls:
         return None
-    found = [_behind(failure) for failure in failures_of(trace, task)]
-    if not all(found):
+    failures = failures_of(trace, task)
+    found = [_behind(failure) for failure in failures]
+    if found[0] is None or not all(found):
         return None
-    assert found[0] is not None
     source, call = found[0]
     module = call.module.rpartition(".")[2]
-    remedy = (
-        "Supply the host's facts with --facts"
-        if module == "setup"
-        else f"Supply a stub for module `{module}` in task `{source.name}`, or --replay a recording"
+    if module == "setup":
+        remedy = "the host's facts with --facts"
+    else:
+        by_name = f"--stub-task {shlex.quote(source.name + '=' + _wanted(failures[0], source))}"
+        remedy = f"a stub with {by_name}, or --replay a recording"
+    return (
+        f"Task `{task.name}` failed on a made-up result of `{module}`: "
+        f"{gist_of(failures[0].message).rstrip('.')}. Supply {remedy}."
     )
-    return f"Task `{task.name}` failed on a made-up result of `{module}`. {remedy}."
+
+
+def _wanted(failure: Failure, source: TaskRun) -> str:
+    """The outline of a result that has the key which the task missed."""
+    missing = missing_member(failure)
+    path = missing[1].path if missing and missing[1].name in source.register else ()
+    keys = list(itertools.takewhile(lambda step: isinstance(step, str) and step != "results", path))
+    return "".join(f"{{{key}: " for key in keys) + "..." + "}" * len(keys) if keys else "{...}"
 
 
 def made_up_source(uses: Iterable[Use]) -> Behind | None:
@@ -58,6 +75,8 @@ def made_up_source(uses: Iterable[Use]) -> Behind | None:
 
 def _behind(failure: Failure) -> Behind | None:
     trace, task = failure.trace, failure.task
+    if _WHATEVER_THE_DATA.search(failure.message):
+        return None
     if missing := missing_member(failure):
         keys = [
             use for use in failure.given if use.value and use.value.text == str(missing[1].path[-1])
@@ -80,7 +99,13 @@ def _behind(failure: Failure) -> Behind | None:
         return own
     if firm := [clue.use for clue in clues_in_error(failure) if clue.is_firm]:
         return made_up_source(firm)
-    return made_up_source(failure.given)
+    if failure.broken or failure.crash is None:
+        return made_up_source(failure.given)
+    # A plugin that refuses a value, such as a file name, says which.
+    quoted = (
+        use for use in failure.given if use.value and (use.value.text or "") in failure.message
+    )
+    return made_up_source(quoted)
 
 
 def _on_stub(failure: Failure) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.diagnosis.finding import Finding
-from harness.report.summary import failed_tasks
+from harness.report.summary import failed_tasks, unchecked_specs
 from harness.runner.result import CellResult
 from harness.trace.sources import Excerpt
 
@@ -43,6 +43,7 @@ def cell_json(result: CellResult) -> dict[str, Any]:
         **cell_heading(result),
         **({} if result.unmet is None else {"case": result.cell.name, "unmet": result.unmet}),
         "stubbed": result.trace.stubbed_calls,
+        "unchecked_specs": unchecked_specs(result),
         "truncated": result.trace.truncated,
         "failures": [dataclasses.asdict(failed) for failed in failed_tasks(result)],
         "findings": [finding_json(finding) for finding in result.findings],

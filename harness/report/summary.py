@@ -43,6 +43,24 @@ def failed_tasks(result: CellResult) -> list[FailedTask]:
     return found
 
 
+def unexplained_failures(result: CellResult) -> list[FailedTask]:
+    """Those that neither an error-level finding nor a stub accounts for."""
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    explained = {host for finding in errors for host in (finding.host, *finding.other_hosts)}
+    failed = failed_tasks(result) if result.outcome != "inconclusive" else []
+    return [each for each in failed if each.host not in explained]
+
+
+def unchecked_specs(result: CellResult) -> dict[str, str]:
+    """The modules whose argument spec could not be applied, each with the reason."""
+    calls = (call for task in result.trace.tasks for call in task.calls)
+    return {
+        call.module: call.spec.reason
+        for call in calls
+        if call.spec and call.spec.verdict == "unchecked"
+    }
+
+
 def distinct_findings(results: Sequence[CellResult]) -> list[Shared[Finding]]:
     groups: dict[object, Shared[Finding]] = {}
     for result in results:

@@ -1,16 +1,29 @@
 """A matrix as text: the grid, then each distinct failure and finding once, with its cells."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
 import click
 
+from harness.diagnosis.messages import gist_of
 from harness.report.findings import finding_lines
-from harness.report.summary import Shared, cell_names, distinct_findings, failed_tasks
+from harness.report.summary import (
+    FailedTask,
+    Shared,
+    cell_names,
+    distinct_findings,
+    unchecked_specs,
+    unexplained_failures,
+)
 from harness.report.text import counted, location, printable, some_of, table
 from harness.runner.result import CellResult
 
 _LONGEST_MESSAGE = 600
+_MOST_MESSAGES = 3
+_LIBRARY = re.compile(
+    r"(?:required Python library \(|No module named '|need to install \")([\w-]+)"
+)
 _OUTCOMES = {
     "pass": ("pass", "green"),
     "fail": ("FAIL", "red"),
@@ -79,35 +92,40 @@ def _unmet(results: Sequence[CellResult]) -> Iterator[list[str]]:
 
 
 def _problems(results: Sequence[CellResult]) -> Iterator[list[str]]:
-    groups: dict[tuple[str, str], list[CellResult]] = {}
+    groups: dict[tuple[str, str], Shared[str]] = {}
     for result in results:
         if result.problem:
-            groups.setdefault((result.outcome, result.problem), []).append(result)
-    for (outcome, problem), cells in groups.items():
+            # Releases word the failure differently, but need the same stub.
+            key = (result.outcome, result.problem.rpartition(". Supply ")[2])
+            groups.setdefault(key, Shared(result.problem)).cells.append(result)
+    for (outcome, _), group in groups.items():
         heading = click.style(
             "failed" if outcome == "fail" else outcome, fg=_OUTCOMES[outcome][1], bold=True
         )
-        yield [f"{heading}: {printable(problem, lines=True)}", _cells(cells)]
+        yield [f"{heading}: {printable(group.what, lines=True)}", _cells(group.cells)]
 
 
 def _failures(results: Sequence[CellResult]) -> Iterator[list[str]]:
-    """Ansible's own words, for the failures that no error-level finding accounts for."""
-    groups: dict[tuple[str, str, str], Shared[dict[str, None]]] = {}
+    """Ansible's own words. Releases word one failure differently, so only a few are given."""
+    groups: dict[tuple[str, str], Shared[list[FailedTask]]] = {}
     for result in results:
-        errors = [finding for finding in result.findings if finding.severity == "error"]
-        explained = {host for finding in errors for host in (finding.host, *finding.other_hosts)}
-        for failed in failed_tasks(result):
-            if failed.host not in explained:
-                key = (failed.task, location(failed.file, failed.line), failed.message)
-                group = groups.setdefault(key, Shared({}))
-                group.what[failed.host] = None
-                group.cells.append(result)
-    for (task, place, message), group in groups.items():
+        for failed in unexplained_failures(result):
+            key = (failed.task, location(failed.file, failed.line))
+            group = groups.setdefault(key, Shared([]))
+            group.what.append(failed)
+            group.cells.append(result)
+    for (task, place), group in groups.items():
         heading = click.style("failed", fg="red", bold=True)
+        hosts = list(dict.fromkeys(failed.host for failed in group.what))
+        messages = list({gist_of(failed.message): failed.message for failed in group.what}.values())
+        shortened = (
+            textwrap.shorten(text, _LONGEST_MESSAGE, placeholder=" ...")
+            for text in messages[:_MOST_MESSAGES]
+        )
         yield [
-            f"{heading}: task `{printable(task)}` on {some_of(list(group.what))}",
+            f"{heading}: task `{printable(task)}` on {some_of(hosts)}",
             *([f"  --> {place}"] if place else []),
-            "  " + printable(textwrap.shorten(message, _LONGEST_MESSAGE, placeholder=" ...")),
+            *("  " + printable(text) for text in shortened),
             _cells(group.cells),
         ]
 
@@ -120,5 +138,13 @@ def _footnotes(results: Sequence[CellResult]) -> Iterator[str]:
         yield "! Ansible passed, but there is an error-level finding."
     if stubbed := sum(result.trace.stubbed_calls for result in results):
         yield f"* {counted(stubbed, 'module result')} stubbed: those modules did not run."
+    validated = [result for result in results if result.cell.case.modules == "validate"]
+    for module, reason in {
+        name: why for each in validated for name, why in unchecked_specs(each).items()
+    }.items():
+        yield f"The argument spec of {printable(module)} was not applied: {printable(reason)}"
+    messages = (failed.message for result in results for failed in unexplained_failures(result))
+    for library in sorted({match[1] for text in messages if (match := _LIBRARY.search(text))}):
+        yield f"The environment may lack a library: try --with {printable(library)}."
     if any(result.trace.truncated for result in results):
         yield "The trace was cut short at a limit, so findings may be missing. Outcomes stand."

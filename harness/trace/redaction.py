@@ -6,6 +6,7 @@ can use what an early one showed.
 """
 
 import copy
+import re
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -24,6 +25,8 @@ NO_LOG_MESSAGE = "The message is hidden, since the task has no_log."
 _COMMONPLACE = frozenset(
     {"state", "mode", "owner", "group", "encoding", "method", "ansible_loop_var"}
 )
+
+_WORD = re.compile(r"[\w+/]{8,}")
 
 T = TypeVar("T")
 
@@ -106,8 +109,13 @@ def _add_derived(secrets: Secrets, task: TaskRun) -> None:
         ):
             unchanged = {leaf.text for leaf in inputs} | passed_on.get(index, set())
             made = [*outputs, *(render.expression.leaves() if render.expression else ())]
-            new = (leaf for leaf in made if leaf.text not in unchanged and len(leaf.text or "") > 1)
+            new = [leaf for leaf in made if leaf.text not in unchanged and len(leaf.text or "") > 2]
             _add(secrets, new, in_pieces=False)
+            # Output may wrap the text or mask part of it, so seek the words that the template made.
+            known = " ".join(filter(None, (render.text, *unchanged)))
+            for word in {word for leaf in new for word in _WORD.findall(leaf.text or "")}:
+                if word not in known:
+                    secrets.add(word)
 
 
 def _is_named_secret(read: Read) -> bool:

@@ -107,7 +107,7 @@ class Secrets:
 
 def _sought(secret: str) -> str:
     pattern = re.escape(secret)
-    return pattern if len(secret) >= _SHORTEST_INSIDE_A_WORD else rf"(?<![^\W_]){pattern}(?![^\W_])"
+    return pattern if len(secret) >= _SHORTEST_INSIDE_A_WORD else rf"(?<!\w){pattern}(?!\w)"
 
 
 def _is_telling(node: yaml.ScalarNode) -> bool:

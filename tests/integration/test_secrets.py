@@ -137,7 +137,9 @@ def test_no_output_has_a_secret(project, spec):
         done = command(*arguments, cwd=project, env=env)
         assert done.returncode in (0, 1), (arguments, done.stdout, done.stderr)
         assert done.stdout
-        assert leaks(done.stdout + done.stderr) == [], arguments
+        # Without the playbook nothing says that `plain_until_later` is a secret.
+        unknowable = {"MARKlater"} if arguments[0] == "inventory" else set()
+        assert set(leaks(done.stdout + done.stderr)) <= unknowable, arguments
 
     written = {path.name: leaks(path.read_text()) for path in out.rglob("*") if path.is_file()}
     assert {"run.html", "calls.json"} <= written.keys()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.diagnosis.clue import located, related
 from harness.diagnosis.edits import filtering_use, in_words, replacing
-from harness.diagnosis.expressions import usages
+from harness.diagnosis.expressions import takes_a_filter, usages
 from harness.diagnosis.failure import Failure
 from harness.diagnosis.finding import Edit, Finding
 from harness.diagnosis.literals import apparent_value, article
@@ -54,11 +54,8 @@ def find(failure: Failure) -> Iterator[Finding]:
     place = sources.of_text(render.origin) or sources.in_task(task, "when")
     use = _tested(failure, render, value)
     edits = _edits(place, use, value)
-    name = (
-        use.root.label
-        if use
-        else next((u.root.label for u in uses_in(failure.trace, task, render)), None)
-    )
+    named = use or _first_loose(failure, render)
+    name = named.root.label if named else None
     subject = f"`{use.label}`" if use else "its result"
     yield Finding(
         message=f"a condition must give a bool on Ansible {failure.trace.ansible}, and {subject} "
@@ -79,16 +76,17 @@ def find(failure: Failure) -> Iterator[Finding]:
 
 
 def _tested(failure: Failure, render: Render, result: Value) -> Use | None:
-    """The variable whose own value became the condition's result."""
-    tested = [usage.subject for usage in usages(render) if usage.how == "truth"]
-    uses = [
-        use
-        for use in uses_in(failure.trace, failure.task, render)
-        if use.value and use.value.kind == result.kind
-    ]
-    return next(
-        (use for use in reversed(uses) if any(subject.matches(use) for subject in tested)), None
-    )
+    """The variable whose own value became the result. `a and b` gives either, so it has none."""
+    tested = {usage.subject for usage in usages(render) if usage.how == "truth"}
+    uses = uses_in(failure.trace, failure.task, render) if len(tested) == 1 else ()
+    giving = (use for use in uses if use.value and use.value.kind == result.kind)
+    return next((use for use in giving if any(subject.matches(use) for subject in tested)), None)
+
+
+def _first_loose(failure: Failure, render: Render) -> Use | None:
+    uses = list(uses_in(failure.trace, failure.task, render))
+    loose = (use for use in uses if use.value and use.value.kind != "bool")
+    return next(loose, next(iter(uses), None))
 
 
 def _edits(place: Place | None, use: Use | None, value: Value) -> tuple[Edit, ...]:
@@ -98,7 +96,15 @@ def _edits(place: Place | None, use: Use | None, value: Value) -> tuple[Edit, ..
         return filtering_use(place, use, "bool")
     if use and is_plain and value.kind in ("list", "dict", "str", "tuple"):
         return filtering_use(place, use, "length > 0")
-    if place and place.text and place.syntax == "yaml-plain":
-        suffix = "| bool" if apparent and apparent[0] == "bool" else "is truthy"
-        return replacing(place, f"({place.text}) {suffix}")
-    return ()
+    if (
+        place is None
+        or not place.text
+        or place.syntax not in ("yaml-plain", "yaml-quoted")
+        or "{{" in place.text
+    ):
+        return ()
+    quote = place.text[0] if place.syntax == "yaml-quoted" else ""
+    condition = place.text.removeprefix(quote).removesuffix(quote)
+    operand = condition if takes_a_filter(condition) else f"({condition})"
+    suffix = "| bool" if apparent and apparent[0] == "bool" else "is truthy"
+    return replacing(place, f"{quote}{operand} {suffix}{quote}")

@@ -10,7 +10,7 @@ from ansible.playbook.task import Task
 
 from .. import processes, record, settings, stream
 from ..patching import around, harmless
-from ..shapes import kind_of, snapshot
+from ..shapes import children, kind_of, snapshot
 from . import playbook, precedence
 from .errors import message_of
 from .origins import Origin
@@ -27,12 +27,10 @@ def install() -> None:
     def _(original: Any, executor: Any) -> Any:
         processes.enrol(settings.scratch)
         heading = _begin_task(executor)
-        result = {"failed": True, "msg": "The worker exited in the middle of the task."}
-        try:
-            result = original(executor)
-        finally:
-            _end_task(executor, heading, result)
-            processes.withdraw(settings.scratch)
+        # If the worker exits in here, the trace shows a task that began and never ended.
+        result = original(executor)
+        _end_task(executor, heading, result)
+        processes.withdraw(settings.scratch)
         return result
 
     @around(TaskExecutor, "_get_loop_items")
@@ -176,7 +174,12 @@ def _verdict(result: Any) -> dict[str, str]:
     )
     if status not in ("failed", "unreachable"):
         return {"status": status}
-    parts = [result.get("msg"), _last_line(result.get("module_stderr"))]
+    said = result.get("msg")
+    # Some plugins give a list of lines.
+    lines = (
+        [member for _, member in children(said)] if kind_of(said) in ("list", "tuple") else [said]
+    )
+    parts = [*lines, _last_line(result.get("module_stderr"))]
     message = "\n".join(str.__str__(part) for part in parts if kind_of(part) == "str" and part)
     return {"status": status, "message": message}
 

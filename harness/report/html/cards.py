@@ -9,7 +9,13 @@ import click
 from harness.diagnosis.finding import Finding, Step
 from harness.diagnosis.journeys import changed_journeys
 from harness.report.html.grid import Tone
-from harness.report.summary import FailedTask, Shared, distinct_findings, failed_tasks
+from harness.report.summary import (
+    FailedTask,
+    Shared,
+    distinct_findings,
+    failed_tasks,
+    unexplained_failures,
+)
 from harness.runner.result import CellResult
 from harness.search.compare.model import Comparison
 
@@ -148,10 +154,7 @@ def _shared_failures(results: Sequence[CellResult]) -> list[Shared[Card]]:
     unexplained = []
     cells: dict[object, list[CellResult]] = {}
     for result in results:
-        errors = (finding for finding in result.findings if finding.severity == "error")
-        explained = {host for finding in errors for host in _hosts(finding)}
-        for failed in failed_tasks(result):
-            if failed.host not in explained:
-                unexplained.append(failed)
-                cells.setdefault(replace(failed, host=""), []).append(result)
+        for failed in unexplained_failures(result):
+            unexplained.append(failed)
+            cells.setdefault(replace(failed, host=""), []).append(result)
     return [Shared(card, cells[card.what]) for card in _failures(unexplained)]

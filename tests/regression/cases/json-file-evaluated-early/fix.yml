@@ -1,0 +1,3 @@
+file: hosts.yml
+old: ') }}'
+new: ') | string }}'

@@ -1,0 +1,4 @@
+all:
+  hosts:
+    app1.example.test:
+      platform_version: "2.4"

@@ -1,0 +1,1 @@
+platform_version: 2.4

@@ -1,0 +1,4 @@
+- name: Write the settings
+  template:
+    src: settings.j2
+    dest: /etc/builder.conf

@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from harness.trace.secrets import Secrets, is_sensitive_name
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ansible_ssh_pass", "db_password", "apiToken", "api-key", "client_secret", "PGPASSWORD"],
+)
+def test_names_that_mean_a_secret(name):
+    assert is_sensitive_name(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["bypass", "password_length", "update_password", "token_ttl", "key", "PWD"]
+)
+def test_names_that_do_not(name):
+    assert not is_sensitive_name(name)
+
+
+def test_a_secret_is_found_in_its_escaped_forms():
+    secret = 'pä"ss\\word\nsecond line'
+    secrets = Secrets()
+    secrets.add(secret)
+
+    for printed in (secret, repr(secret), json.dumps(secret), "second line"):
+        assert "word" not in secrets.scrub(f"a {printed} b")
+        assert "second" not in secrets.scrub(f"a {printed} b")
+
+
+def test_a_short_secret_is_not_sought_inside_words():
+    secrets = Secrets()
+    secrets.add("admin")
+
+    assert secrets.scrub("db_admin_user is admin") == "db_admin_user is <secret>"
+
+
+def test_a_vaulted_file_gives_its_values_and_not_its_keys_or_flags():
+    secrets = Secrets()
+    secrets.add_decrypted("long_variable_name: {inner: sesame}\nenabled: true\npin: 4711\n")
+
+    assert (
+        secrets.scrub("long_variable_name true sesame 4711")
+        == "long_variable_name true <secret> <secret>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("h1 ansible_password=x9 port=1", "h1 ansible_password=<secret> port=1"),
+        ("h1 db_pass='a b' port=1", "h1 db_pass=<secret> port=1"),
+        ("db: {password: a b, since: 2020-01-01}", "db: {password: <secret>, since: 2020-01-01}"),
+        ('{"token":"abc","n":1}', '{"token":<secret>,"n":1}'),
+        ('password: "{{ vault_password }}"', 'password: "{{ vault_password }}"'),
+        ("bypass: open", "bypass: open"),
+    ],
+)
+def test_source_lines_lose_the_values_of_sensitive_names(line, shown):
+    assert Secrets().scrub_source(line) == shown
