@@ -13,12 +13,13 @@ from harness.paths import shown_path
 from harness.trace import yaml_nodes
 from harness.trace.events import ParseAttempt, UnparsedInventory
 from harness.trace.model import Trace
-from harness.trace.secrets import MASK
+from harness.trace.secrets import MASK, is_sensitive_name
 from harness.trace.source_file import SourceFile
 
 # The probe reports under these names what no inventory plugin refused.
 _LIMITS, _VARS = "limits", "vars"
 _LINE = re.compile(r"(?::|\bline )(\d+)[:,]")
+_YAML_SUFFIXES = (".yml", ".yaml", ".json")
 _YAML_READERS = ("yaml", "auto", _VARS)
 _TIDYING = (
     (r"We were unable to read either as JSON.*?(?=Syntax Error while)", ""),
@@ -64,7 +65,8 @@ def _described(unparsed: UnparsedInventory, trace: Trace, cwd: Path) -> str:
     elif line is None and attempt.plugin in _YAML_READERS:
         line = _unplaced_line(file, cause)
     # Ansible quotes the word at which a line went wrong, which may be part of a password.
-    if trace.secrets.scrub_source(text := file.line(line or 0)) != text:
+    words = re.findall(r"[\w-]+", " ".join([file.line(line or 0), *_QUOTATION.findall(cause)]))
+    if any(map(is_sensitive_name, words)):
         cause = _QUOTATION.sub(MASK, cause)
     what = "vars file" if attempt.plugin == _VARS else "inventory"
     return f"{name}{f':{line}' if line else ''}: Ansible could not read this {what}: {cause}"
@@ -74,7 +76,7 @@ def _meant_attempt(unparsed: UnparsedInventory) -> ParseAttempt | None:
     """Every plugin fails on a broken file, so take the one that it was written for."""
     by_plugin = {attempt.plugin: attempt for attempt in unparsed.attempts}
     suffix, start = Path(unparsed.source).suffix, _start(unparsed.source)
-    is_yaml = suffix in (".yml", ".yaml", ".json") or (
+    is_yaml = suffix in _YAML_SUFFIXES or (
         not suffix and re.search(rb"\A\s*\{|^(---|[\w-]+:)\s*$", start, re.MULTILINE)
     )
     meant = ["toml"] if suffix == ".toml" else ["yaml", "auto"] if is_yaml else ["ini"]
@@ -86,12 +88,15 @@ def _meant_attempt(unparsed: UnparsedInventory) -> ParseAttempt | None:
 
 
 def _unplaced_line(file: SourceFile, cause: str) -> int | None:
-    """Ansible gives no line for a list in place of hosts, or for a date such as 2020-13-45."""
+    """Ansible gives no line for a part of the wrong shape, or for a date such as 2020-13-45."""
     if wrong := _WRONG_ENTRY.search(cause):
         groups = file.index.mappings_by_name.get(wrong[2], [])
         keys = (entry[0] for group in groups if (entry := yaml_nodes.child(group, wrong[1])))
         return next((key.start_mark.line + 1 for key in keys if key), None)
+    stray = cause.partition("expected dictionary and got: ")[2]
     for _, node in yaml_nodes.walk(file.root):
+        if stray and isinstance(node, yaml.ScalarNode) and cause_in(node.value) == stray:
+            return node.start_mark.line + 1
         try:
             if isinstance(node, yaml.ScalarNode) and node.tag.endswith((":timestamp", ":int")):
                 yaml.constructor.SafeConstructor().construct_object(node)
@@ -107,6 +112,9 @@ def _plain_fault(source: str, plugin: str, line: int | None) -> tuple[int, str] 
         return 1, "it is saved as UTF-16. Save it as UTF-8."
     if plugin == "ini" and start.startswith(codecs.BOM_UTF8) and line in (1, None):
         return 1, "it begins with a byte-order mark. Save it as UTF-8 without one."
+    suffix = Path(source).suffix
+    if plugin == "ini" and suffix.isupper() and suffix.lower() in _YAML_SUFFIXES:
+        return 1, f"it takes `{suffix}` for INI. End the name in `{suffix.lower()}`."
     if start.startswith(b"#!") and plugin != _VARS and not os.access(source, os.X_OK):
         return 1, "it looks like a script, but is not executable."
     if plugin in _YAML_READERS and start:
