@@ -54,8 +54,7 @@ def _matches(name: str | None, patterns: tuple[str, ...], separator: str) -> boo
 def rule_names() -> tuple[str, ...]:
     files = pkgutil.iter_modules(rules.__path__, f"{rules.__name__}.")
     modules = [*(importlib.import_module(file.name) for file in files), suspects]
-    names = (getattr(module, "NAME", None) or getattr(module, "RULE", None) for module in modules)
-    return tuple(filter(None, names))
+    return tuple(module.NAME for module in modules)
 
 
 def no_such_rule(name: str) -> str | None:

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 from harness.diagnosis.messages import cause_in
-from harness.diagnosis.stubs import stub_behind
+from harness.diagnosis.stubs import missing_from_recording, stub_behind
 from harness.paths import shown_path
 from harness.runner.result import Cell, CellResult, Outcome
 from harness.runner.server import Run
@@ -41,7 +41,12 @@ def judge(cell: Cell, run: Run, trace: Trace) -> CellResult:
         )
     if refused := refusal(trace, cwd, has_failed=run.status != 0):
         return result("error", refused, bad_input=True)
+    # Also where `ignore_errors` or a rescue swallowed the call's failure.
+    if missing := next(filter(None, map(missing_from_recording, trace.tasks)), None):
+        return result("inconclusive", missing)
     if run.status == 0:
+        # The recap of 2.6 and 2.7 counts rescued failures too.
+        trace.failed_hosts = set()
         if trace.plays and len(trace.plays_without_hosts) == len(trace.plays):
             play = trace.plays[0]
             problem = f"{_at(play.origin, cwd)}no host matches `{play.pattern}`, so nothing ran."

@@ -12,6 +12,7 @@ from harness.environments import Target
 from harness.paths import shown_path
 from harness.runner.case import Case
 from harness.runner.result import Cell, CellResult
+from harness.trace.events import HostVariables
 from harness.trace.source_file import SourceFile
 
 _VARS_FOLDERS = {"group_vars", "host_vars"}
@@ -66,12 +67,17 @@ def _of_vars_file(case: Case, file: Path) -> Case:
     )
 
 
+def _has_content(host: HostVariables) -> bool:
+    """`ungrouped` always exists, and gets `group_vars/all` even with no inventory at all."""
+    sources = {layer.source for variable in own_variables(host) for layer in variable.layers}
+    is_declared = host.name != "ungrouped" or "inventory group" in sources
+    return not host.is_group or (is_declared and bool(sources))
+
+
 def settled(result: CellResult) -> CellResult:
     """With no play, nothing can fail but the input. And reading nothing is no pass."""
     name, problem = result.cell.row, result.problem
-    hosts = result.trace.hosts
-    is_empty = not any(not host.is_group or any(own_variables(host)) for host in hosts)
-    if result.outcome == "pass" and is_empty:
+    if result.outcome == "pass" and not any(map(_has_content, result.trace.hosts)):
         problem = f"{name}: Ansible found no host and no variable in this inventory."
     elif result.outcome != "fail":
         return result

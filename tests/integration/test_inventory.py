@@ -146,6 +146,13 @@ def test_each_hazard_is_named_and_its_fix_cures_it(spec, read, tmp_path, tmp_pat
     assert {f.variable for f in surveys.hazards(read(spec, tmp_path))} == {"tag", "site"}
 
 
+def test_an_empty_inventory_is_no_pass(read, tmp_path):
+    write(tmp_path, {"hosts": "", "group_vars/all.yml": "a: 1\n"})
+    result = read("latest", tmp_path / "hosts")
+    assert (result.outcome, result.is_bad_input) == ("error", True)
+    assert "found no host" in result.problem
+
+
 def test_scripts_and_plugins_are_read(read, tmp_path):
     listing = json.dumps({"g": {"hosts": ["a"], "vars": {"quota": float("inf")}}, "_meta": {}})
     listing = listing.replace('"_meta": {}', '"_meta": {"hostvars": {}}')
@@ -227,7 +234,7 @@ def test_show_gives_the_override_chain(tmp_path):
 def test_no_secret_is_shown(tmp_path):
     files = {
         "a/hosts": "h v=1.10 pin_token=987 ansible_password=MARK1#MARK2\n",
-        "a/host_vars/h.yml": "moved: MARK3\nexpires: 2031-07-09\ndb: {user: MARK4}\n",
+        "a/host_vars/h.yml": "moved: MARK3\nexpires: 2031-07-09\nq: .inf\ndb: {user: MARK4}\n",
         "b/hosts": "h db_password=4321.10\nh moved=MARK3x\n",
         "key": "MARK5-key\n",
     }
@@ -244,7 +251,12 @@ def test_no_secret_is_shown(tmp_path):
             ("diff", "a/hosts", "b/hosts"),
         )
     )
-    for expected in ("`expires` is a date", "`db_password` is a float", "moved: another value"):
+    for expected in (
+        "`expires` is a date",
+        "`q` is an infinite",
+        "`db_password` is a float",
+        "moved: another value",
+    ):
         assert expected in shown
     for secret in ("MARK", "987", "2031", "4321"):
         assert secret not in shown

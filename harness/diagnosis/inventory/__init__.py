@@ -29,7 +29,7 @@ def check(trace: Trace, base: Path, *, is_whole: bool = True) -> list[Finding]:
     found = [
         *objects.broken_evaluator(survey),
         *(finding for site in survey.sites() for finding in _judged(site)),
-        *shadowing.find(survey),
+        *(shadowing.find(survey) if is_whole else ()),
         *(references.find(survey) if is_whole else ()),
     ]
     found.sort(key=lambda finding: (finding.file or "", finding.line or 0))

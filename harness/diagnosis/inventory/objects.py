@@ -10,19 +10,21 @@ from harness.diagnosis.rules import controller_python, stringified_container
 from harness.trace.values import Value
 
 _KINDS = frozenset({"date", "datetime", "time", "bytes", "complex", "ellipsis"})
+_NOT_FINITE = ("inf", "-inf", "nan")
 _BASE_64 = "keep it as base64 text, without `!!binary`, and use `b64decode` where it is read"
 
 
 def is_no_literal(value: Value) -> bool:
-    return value.kind in _KINDS or (value.kind == "float" and value.text in ("inf", "-inf", "nan"))
+    if value.kind == "float" and value.is_secret:
+        return any(value.to_python() == float(text) for text in _NOT_FINITE)
+    return value.kind in _KINDS or (value.kind == "float" and value.text in _NOT_FINITE)
 
 
 def judge(site: Site, lost_text: Finding | None) -> Finding:
     """`lost_text` is what was found already, for a number such as 12e4567."""
     kind, trace = site.value.kind, site.survey.trace
-    what = (
-        f"{site.subject} is {f'the float {site.value.text}' if kind == 'float' else article(kind)}"
-    )
+    described = "an infinite or invalid float" if kind == "float" else article(kind)
+    what = f"{site.subject} is {described}"
     fields = {"fix": _BASE_64} if kind == "bytes" else {}
     if kind in site.survey.refused_kinds and site.hosts(winning=True):
         whole = f"`{site.definition.name}` or " if site.path else ""
