@@ -24,6 +24,8 @@ JOBS = os.cpu_count() or 1
 
 _HARNESS = Path(sys.executable).with_name("ansible-harness")
 _HELP_SECONDS = 0.15
+# Newer releases take about three times as long to read a large inventory, on both sides.
+_RELEASE_FOR_SIZES = "2.18"
 
 
 def warm(folder: Path) -> Iterator[Row]:
@@ -77,7 +79,7 @@ def cold(folder: Path) -> Iterator[Row]:
 
 def large(folder: Path) -> Iterator[Row]:
     """1,000 hosts with 200 variables each, and 5 tasks."""
-    target = _target("latest")
+    target = _target(_RELEASE_FOR_SIZES)
     stock, ours = _side_by_side(folder, target, Size(1000, 200, 5), rounds=1, memory=True)
     work = f"1,000 hosts x 200 variables x 5 tasks, {target.version}"
     yield table.within(f"{work}: time", stock.seconds, ours.seconds, 1.25)
@@ -86,7 +88,7 @@ def large(folder: Path) -> Iterator[Row]:
 
 def growth(folder: Path) -> Iterator[Row]:
     """What the harness adds to stock at ten times the size, against what it adds at the base."""
-    target, base = _target("latest"), Size(10, 200, 5)
+    target, base = _target(_RELEASE_FOR_SIZES), Size(10, 200, 5)
 
     def added(size: Size, rounds: int) -> tuple[float, float, float]:
         stock, ours = _side_by_side(folder, target, size, rounds, memory=True)

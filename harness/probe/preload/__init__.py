@@ -10,20 +10,21 @@ import contextlib
 
 from . import folders, libraries, options, plugins, routing
 
-STEPS = (
+_STEPS = (
     libraries.import_late_modules,
     routing.preload,
     folders.preload,
     plugins.preload,
     options.preload,
     libraries.exercise_jinja,
+    libraries.compile_patterns,
     libraries.resolve_result_fields,
     libraries.fill_type_caches,
 )
 
 
 def preload() -> None:
-    for step in STEPS:
+    for step in _STEPS:
         # Each step hooks Ansible last, so on a release that it no longer fits runs are only slower.
         with contextlib.suppress(Exception):
             step()

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import argparse
 import collections.abc
+import fnmatch
 import importlib
 import itertools
+import os
+import re
 import sys
 from typing import Any
 
 from ..patching import optional_module
+from . import plugins
 
 # What a run imports only once it needs it. No release has them all.
 _LATE_IMPORTS = (
@@ -46,11 +51,24 @@ def exercise_jinja() -> None:
         environment.from_string(_TEMPLATE).render(a={"b": [1]})
 
 
+def compile_patterns() -> None:
+    """Before it stores facts, Ansible compiles a pattern for each connection plugin."""
+    for path, plugin in plugins.shelf.items():
+        if plugin.loader.subdir == "connection_plugins":
+            re.compile(f"^ansible_{os.path.basename(path)[:-3]}_")
+    re.compile("^ansible_.*_interpreter$")
+    fnmatch.filter([], "*.py")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("-i")
+    parser.add_argument("playbook", nargs="+")
+    parser.parse_args(["play.yml", "-i", "hosts"])
+
+
 def resolve_result_fields() -> None:
     """From 2.21 every worker evaluates the type hints of the class of results."""
     result: Any = getattr(sys.modules.get("ansible._internal._task"), "UnifiedTaskResult", None)
     for from_module in (False, True) if result else ():
-        result.get_result_key_to_resolved_field_mapping(from_module)
+        result.get_result_key_to_resolved_field_mapping(source_is_module=from_module)
 
 
 def fill_type_caches() -> None:
