@@ -1,6 +1,6 @@
 """Runs the examples of a Markdown page.
 
-A block with `title="NAME"` is a file. In a `console` block, each `$` line is a command, and the lines
+A block with `title="NAME"` is a file. In a `console` block, each `$` line is a command. The lines
 after it must appear in its output in that order. `...` stands for whatever is left out.
 """
 

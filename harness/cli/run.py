@@ -115,14 +115,13 @@ def run(
     except Interrupted as interrupted:
         results, status = results or interrupted.results, ExitStatus.INTERRUPTED
         click.echo(f"Interrupted after {len(results)} of {len(cells)} cells.", err=True)
-    print_results(
-        results,
-        output_format,
-        show_output=show_output or "--verbose" in options.ansible_args,
-        patch=patch,
-    )
-    if record and status is None:
-        recording.save(results, record)
+    try:
+        # First, so that a closed pipe cannot lose what a real run recorded.
+        if record and status is None:
+            recording.save(results, record)
+    finally:
+        is_verbose = "--verbose" in options.ansible_args
+        print_results(results, output_format, show_output=show_output or is_verbose, patch=patch)
     if html:
         from harness.report.html import write_run_page
 

@@ -41,7 +41,10 @@ class Clue:
 
     @property
     def subject(self) -> str:
-        return f"`{variable_name(self.root)}`"
+        name = variable_name(self.root)
+        return (
+            f"`{name}`" if name == self.root.label else f"`{self.root.label}`, made from `{name}`,"
+        )
 
     def would_fit(self, kind: str | None) -> bool:
         """Whether a value of this other kind would have been the right one."""
@@ -55,9 +58,12 @@ class Clue:
         """A finding at the place where the value was made. `fields` add to it or override it."""
         use, place = self.use, self.root.place
         used_at = where_used(use)
-        is_elsewhere = used_at and (
-            not place or (used_at.file, used_at.line) != (place.file, place.line)
+        shown = (
+            (fields["file"], fields["line"])
+            if "file" in fields
+            else place and (place.file, place.line)
         )
+        is_elsewhere = used_at and (used_at.file, used_at.line) != shown
         defaults: dict[str, Any] = {
             "severity": "error" if self.is_fatal and self.is_firm else "warning",
             "confidence": "observed" if self.is_firm else "suspected",

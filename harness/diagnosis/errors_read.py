@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from harness.diagnosis import messages
+from harness.diagnosis import lossy, messages
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.expressions import usages
 from harness.diagnosis.failure import Failure
-from harness.diagnosis.literals import article, bare_text, misreading
+from harness.diagnosis.literals import article, bare_text
 from harness.trace.events import Read, Render
 from harness.trace.lineage import Use, uses_in
 from harness.trace.values import Value, dotted
@@ -22,7 +22,7 @@ def clues_in_error(failure: Failure) -> list[Clue]:
     missing = missing_member(failure)
     if missing:
         return list(_missing_member_clues(failure, *missing))
-    return [*_complaint_clues(failure), *_lossy_literal_clues(failure)]
+    return [*_complaint_clues(failure), *lossy.behind_failure(failure)]
 
 
 def missing_member(failure: Failure) -> tuple[Render, Read] | None:
@@ -107,8 +107,8 @@ def _complaint_clues(failure: Failure) -> Iterator[Clue]:
     ]
     found = [
         (use, complaint.expected)
-        for use in (*whole, *members)
         for complaint in complaints
+        for use in (*whole, *members)
         if use.value and _fits(use.value, complaint)
     ]
     found, is_tied = _narrowed(failure, [pair for pair in found if not _is_ansibles_own(pair[0])])
@@ -145,11 +145,13 @@ def _narrowed(failure: Failure, found: list[Candidate]) -> tuple[list[Candidate]
     """The values that the error can be tied to, or all of them and False if there are none."""
     if failure.index is None and not failure.broken:
         return [pair for pair in found if pair[0].is_loop and not pair[0].path] or found, True
-    named = re.findall(r"(?:argument|option|parameter) ['`\"]?(\w+)", failure.message)
-    if kept := [
-        pair for pair in found if pair[0].is_argument and pair[0].label.rpartition(".")[2] in named
-    ]:
+    named = messages.names_in(failure.message)
+    if kept := [pair for pair in found if pair[0].label.rpartition(".")[2] in named]:
         return kept, True
+    said = messages.gist_of(failure.message)
+    quoted = [pair for pair in found if pair[0].value and f"got '{pair[0].value.text}'" in said]
+    if quoted:
+        return quoted, True
     crash = failure.crash
     if crash is None:
         # A template's error is about what it read. A module's may be about anything.
@@ -170,26 +172,3 @@ def _narrowed(failure: Failure, found: list[Candidate]) -> tuple[list[Candidate]
         if kept:
             return kept, held is on_line or not crash.in_users_code
     return found, bool(failure.broken) and not crash.in_users_code
-
-
-def _lossy_literal_clues(failure: Failure) -> Iterator[Clue]:
-    """A number such as 4.10 breaks things far from any type error, by being printed as 4.1."""
-    for use in failure.dependencies:
-        value = use.value
-        if value is None or value.kind not in ("int", "float") or use.production:
-            continue
-        place = use.root.place
-        misread = misreading(place, value)
-        if not (place and misread and misread.is_lossy):
-            continue
-        spelled = bare_text(place) or ""
-        if failure.is_deliberate and any(spelled in render.text for render in failure.focus):
-            yield Clue(use, "str", f"the condition looks for {spelled}", True)
-        elif re.search(
-            rf"(?<![\d.]){re.escape(value.text or '')}(?!\.?\d)", messages.cause_in(failure.message)
-        ):
-            yield Clue(
-                use, "str", f"the task fails on that: {messages.gist_of(failure.message)}", True
-            )
-        elif failure.is_deliberate:
-            yield Clue(use, "str", "the condition that failed depends on it", False)

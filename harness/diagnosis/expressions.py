@@ -125,6 +125,8 @@ def _walk(
             special = {id(members): "iterated"}
         case nodes.Filter(node=operand, name=name):
             name = name.rpartition(".")[2]
+            if name in ("selectattr", "rejectattr"):
+                yield from _selection(node)
             if name in ("default", "d", "ternary"):
                 special = {id(operand): "truth" if name == "ternary" else how}
             elif name in _CONVERTING | _ITERATING:
@@ -135,6 +137,20 @@ def _walk(
             yield from _comparison(left, operand.expr, among=operand.op.endswith("in"))
     for child in node.iter_child_nodes():
         yield from _walk(child, special.get(id(child), "other"))
+
+
+def _selection(call: "nodes.Filter") -> Iterator[Usage]:
+    """`users | selectattr('uid', 'eq', 1)` does to each member what a condition would."""
+    members = _reference(call.node) if call.node else None
+    given = [_constant(argument) or _reference(argument) for argument in call.args]
+    if members is None or not given or not isinstance(given[0], Value):
+        return
+    subject = Reference(members.name, (*members.path, None, *(given[0].text or "").split(".")))
+    test = given[1].text if len(given) == 3 and isinstance(given[1], Value) else None
+    if len(given) == 1:
+        yield Usage(subject, "truth")
+    elif test in ("equalto", "eq", "==", "ne", "!=", "in") and given[2]:
+        yield Usage(subject, "equals", given[2], among=test == "in")
 
 
 def _comparison(left: "nodes.Node", right: "nodes.Node", *, among: bool) -> Iterator[Usage]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from harness.diagnosis import messages
 from harness.trace import lineage
 from harness.trace.events import Attempt, Crash, Render, TaskRun
 from harness.trace.lineage import Use
@@ -110,7 +111,14 @@ class Failure:
             ]
             return [*read, *made]
         in_plugin = [use for use in read if use.reader and use.reader.purpose == "plugin"]
-        return [*arguments, *in_plugin, *self._named_by_plugin()]
+        # A keyword such as `retries` is rendered with the arguments, and checked before them.
+        keywords = read if self.attempt and self.attempt.args is None else []
+        named = [
+            Use(trace, task, self.index, name)
+            for name in messages.names_in(self.message)
+            if task.variable(name) and not task.raw_args.at(name) and not keywords
+        ]
+        return [*arguments, *in_plugin, *keywords, *named, *self._named_by_plugin()]
 
     def _named_by_plugin(self) -> list[Use]:
         """A plugin that crashed may have taken these from `task_vars` itself."""

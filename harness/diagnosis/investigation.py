@@ -3,12 +3,12 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.diagnosis import rules
+from harness.diagnosis import lossy, rules
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.errors_read import clues_in_error
 from harness.diagnosis.failure import Failure, failures_of
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.misuse import lossy_literals, misuses
+from harness.diagnosis.misuse import misuses
 from harness.diagnosis.rules import wrong_type
 from harness.diagnosis.stubs import made_up_source, stub_behind
 from harness.diagnosis.suspects import suspects
@@ -54,7 +54,7 @@ def _explain_failure(failure: Failure, passing: Sequence[Trace]) -> list[Finding
     firm = [clue for clue in (*clues, *mistaken) if clue.is_firm]
     if firm:
         return [wrong_type.describe(firm[0])]
-    return suspects(failure, clues, passing)
+    return suspects(failure, clues, passing, _explain)
 
 
 def _explained(clues: Iterable[Clue]) -> list[Finding]:
@@ -80,4 +80,4 @@ def _silent(trace: Trace) -> Iterator[Finding]:
             clues = [clue for clue in mistaken if not made_up_source([clue.use])]
             explained = _explained(clues)
             yield from explained or (wrong_type.describe(clue) for clue in clues if clue.is_firm)
-            yield from _explained(lossy_literals(trace, task, render))
+            yield from _explained(lossy.in_render(trace, task, render))

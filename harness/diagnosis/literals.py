@@ -85,6 +85,11 @@ def quoted(text: str, place: Place) -> str:
     return shlex.quote(json.dumps(text, ensure_ascii=False))
 
 
+def without_comment(text: str) -> str:
+    """Under `[group:vars]` a comment after text is read as part of the text."""
+    return re.split(r"\s+[#;]", text)[0]
+
+
 def apparent_value(text: str | None) -> tuple[str, object] | None:
     """What a str looks like to a person: the kind and value of `80`, `false` or `["a"]`."""
     if text is None or len(text) > _LONGEST:

@@ -16,7 +16,8 @@ def gist_of(message: str) -> str:
     """The innermost cause, which every release puts last."""
     cause = re.split(r"\. Hint:|, got this instead", cause_in(message))[0]
     gist = re.split(
-        r"[\s}]\): |error was: |[Ff]ailed: |execution: |template: |value for '\w+': |\. (?=[a-z'])",
+        r"[\s}]\): |error was: |[Ff]ailed: |execution: |template: |expression: |value for '\w+': "
+        r"|\. (?=[a-z'])",
         cause,
     )[-1]
     return gist if len(gist) <= 140 else gist[:137] + "..."
@@ -74,7 +75,8 @@ _COMPLAINTS: tuple[tuple[str, tuple[tuple[int | str | None, int | str | None], .
     (r"expected string or bytes-like object", ((None, "str"),)),
     (rf"must (?:be|resolve to) (?:an? )?(?:real )?{_CLASS}[^.]{{0,60}}?, not {_CLASS}", ((2, 1),)),
     (
-        rf"(?:requires|expects|expected|needs|must be|should be|can only \w+) (?:an? |of type "
+        rf"(?:requires|expects|expected|needs|point to|converted to|must be|should be|can only "
+        rf"\w+) (?:an? |of type "
         rf")?{_CLASS}",
         ((None, 1),),
     ),
@@ -98,6 +100,11 @@ def is_about_undefined(message: str) -> bool:
     return bool(_UNDEFINED.search(message))
 
 
+def names_in(message: str) -> list[str]:
+    """The arguments, options and keywords that the error says it is about."""
+    return re.findall(r"(?:argument|option|parameter|field|keyword) ['`\"](\w+)", message)
+
+
 def complaints(message: str) -> list[Complaint]:
     """Empty if the message does not speak of a wrong type."""
     if (match := _NO_ATTRIBUTE.search(message)) and kind_named(match[1]) != "dict":
@@ -114,5 +121,7 @@ def complaints(message: str) -> list[Complaint]:
                 if "" not in names and actual != expected and (actual or expected in _EXPECTABLE):
                     found.append(Complaint(actual, expected if expected in _EXPECTABLE else None))
             if found:
-                return found
+                # Between text and a number, the text is more often the accident.
+                is_sum = "concatenate" not in pattern
+                return sorted(found, key=lambda each: is_sum and each.actual != "str")
     return []

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.expressions import Reference, Usage, usages
-from harness.diagnosis.literals import FALSE_WORDS, apparent_value, article, bare_text, misreading
+from harness.diagnosis.literals import (
+    FALSE_WORDS,
+    apparent_value,
+    article,
+    bare_text,
+    without_comment,
+)
 from harness.trace.events import Render, TaskRun
-from harness.trace.lineage import Use, is_one_expression, uses_in
+from harness.trace.lineage import Use, uses_in
 from harness.trace.model import Trace
 from harness.trace.values import NUMBERS, Value
 
@@ -22,8 +28,7 @@ _KINDS_TESTED = {
     "false": "bool",
     "sameas": "bool",
 }
-_WORTH_PARSING = re.compile(r"[=!]=|\b(?:in|is)\b")
-_MODE = re.compile(r"mode|perm|mask", re.I)
+_WORTH_PARSING = re.compile(r"[=!]=|\b(?:in|is|selectattr|rejectattr)\b")
 
 
 def misuses(trace: Trace, task: TaskRun, render: Render, *, is_fatal: bool) -> Iterator[Clue]:
@@ -38,29 +43,6 @@ def misuses(trace: Trace, task: TaskRun, render: Render, *, is_fatal: bool) -> I
             if use.value and usage.subject.matches(use):
                 for culprit, expected, symptom, is_firm in _mistakes(usage, use, uses, is_fatal):
                     yield Clue(culprit, expected, symptom, is_firm, is_fatal)
-
-
-def lossy_literals(trace: Trace, task: TaskRun, render: Render) -> Iterator[Clue]:
-    """Numbers that do not print as they were written, such as the version 4.10."""
-    for use in uses_in(trace, task, render):
-        value, origin = use.value, None
-        if value and value.kind in NUMBERS and render.purpose != "keyword":
-            origin = use.root.layer.origin if use.root.layer else use.root.task.origin
-        if value is None or origin is None or not trace.sources.file(origin.file).has_odd_numbers:
-            continue
-        place = use.root.place
-        misread = misreading(place, value)
-        # 0644 is the number that a file mode should be, unless it is then printed in decimal.
-        keeps_type = is_one_expression(render) and render.result and render.result.kind != "str"
-        is_arithmetic = (
-            re.search(r"[-+*/<>]", render.text) and value.kind == "float" and value.text != "inf"
-        )
-        if place and misread and misread.is_lossy and not is_arithmetic:
-            is_mode = _MODE.search(use.root.label) or (bare_text(place) or "").startswith("0x")
-            if not (
-                is_mode and (keeps_type or render.purpose == "condition" or "%" in render.text)
-            ):
-                yield Clue(use, "str", f"the task goes on with {value.text}", True, is_fatal=False)
 
 
 def _is_odd(value: Value) -> bool:
@@ -107,9 +89,7 @@ def _unequal(usage: Usage, use: Use, uses: list[Use]) -> Iterator[tuple[Use, str
             if _look_alike(*pair):
                 for side, opposite in (pair, pair[::-1]):
                     if isinstance(side, Use) and (wanted := _value(opposite)):
-                        symptom = (
-                            f"it is compared with {article(wanted.kind)}, which it never equals"
-                        )
+                        symptom = f"it is compared with {article(wanted.kind)} that it never equals"
                         yield side, wanted.kind, symptom, isinstance(opposite, Value)
 
 
@@ -132,6 +112,14 @@ def _look_alike(one: Use | Value, other: Use | Value) -> bool:
     values = [_value(one), _value(other)]
     if not all(value and value.text is not None for value in values):
         return False
+    if (first := values[0]) and values[1] and first.kind == "str" and first.text != values[1].text:
+        place = one.root.place if isinstance(one, Use) else None
+        if (
+            place
+            and place.syntax == "ini-vars"
+            and without_comment(first.text or "") == values[1].text
+        ):
+            return True
     for (text, typed), side in ((values, other), (values[::-1], one)):
         if text and typed and text.kind == "str" and typed.kind != "str":
             apparent = apparent_value(text.text)

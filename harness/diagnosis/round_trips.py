@@ -16,6 +16,7 @@ from harness.trace import lineage
 from harness.trace.events import Render, TaskRun
 from harness.trace.lineage import Production, Use
 from harness.trace.model import Trace
+from harness.trace.renders import is_one_expression
 from harness.trace.sources import Place
 
 _NAMES = {"dict": "a mapping", "list": "a list"}
@@ -122,7 +123,7 @@ def kept_texts(trace: Trace) -> Iterator[KeptText]:
         (task, render)
         for task in trace.tasks
         for render in task.renders
-        if (render.refused or render.evaluator_broken) and lineage.is_one_expression(render)
+        if (render.refused or render.evaluator_broken) and is_one_expression(render)
     ]
     failures = (
         [failure for task in trace.failures for failure in failures_of(trace, task)]

@@ -6,7 +6,8 @@ from harness.diagnosis.finding import Step
 from harness.diagnosis.literals import article, misreading
 from harness.paths import file_name
 from harness.trace.events import Layer
-from harness.trace.lineage import Production, Use, is_one_expression
+from harness.trace.lineage import Production, Use
+from harness.trace.renders import is_one_expression
 from harness.trace.values import NUMBERS, Value
 
 _TEXT = Value("str")

@@ -12,6 +12,8 @@ from harness.trace import lineage
 from harness.trace.events import ModuleCall, Render, TaskRun
 from harness.trace.lineage import Use
 from harness.trace.model import Trace
+from harness.trace.secrets import MASK
+from harness.trace.values import NUMBERS
 
 Behind = tuple[TaskRun, ModuleCall]
 
@@ -24,13 +26,19 @@ _WHATEVER_THE_DATA = re.compile(
 _OWN_BUGS = ("TypeError", "AttributeError", "NameError", "UnboundLocalError", "ZeroDivisionError")
 
 
-def stub_behind(trace: Trace, task: TaskRun) -> str | None:
-    """Why the failure proves nothing and what to supply, or None if it stands by itself."""
+def missing_from_recording(task: TaskRun) -> str | None:
     for call in task.calls:
         if call.source == "missing":
             said = (message := call.result.at("msg")) and not message.is_secret and message.text
             cause = said or f"The recording has no result for `{call.module}`."
             return f"Task `{task.name}` on {task.host}: {cause} Record a run that makes this call."
+    return None
+
+
+def stub_behind(trace: Trace, task: TaskRun) -> str | None:
+    """Why the failure proves nothing and what to supply, or None if it stands by itself."""
+    if missing := missing_from_recording(task):
+        return missing
     if not trace.stubbed_calls:
         return None
     failures = failures_of(trace, task)
@@ -39,13 +47,14 @@ def stub_behind(trace: Trace, task: TaskRun) -> str | None:
         return None
     source, call = found[0]
     module = call.module.rpartition(".")[2]
+    what = "a secret left out of the recorded" if call.source == "replay" else "a made-up"
     if module == "setup":
         remedy = "the host's facts with --facts"
     else:
         by_name = f"--stub-task {shlex.quote(source.name + '=' + _wanted(failures[0], source))}"
         remedy = f"a stub with {by_name}, or --replay a recording"
     return (
-        f"Task `{task.name}` failed on a made-up result of `{module}`: "
+        f"Task `{task.name}` failed on {what} result of `{module}`: "
         f"{gist_of(failures[0].message).rstrip('.')}. Supply {remedy}."
     )
 
@@ -70,6 +79,10 @@ def made_up_source(uses: Iterable[Use]) -> Behind | None:
             found := _stubbed(setter) or (setter.status == "skipped" and _gate(use.trace, setter))
         ):
             return found
+        if setter and use.value and any(MASK in (leaf.text or "") for leaf in use.value.leaves()):
+            replayed = (call for call in setter.calls if call.source == "replay")
+            if call := next(replayed, None):
+                return setter, call
     return None
 
 
@@ -97,8 +110,9 @@ def _behind(failure: Failure) -> Behind | None:
         failure.crash and failure.crash.exception in _OWN_BUGS and not _on_stub(failure)
     ):
         return own
-    if firm := [clue.use for clue in clues_in_error(failure) if clue.is_firm]:
-        return made_up_source(firm)
+    if firm := [clue for clue in clues_in_error(failure) if clue.is_firm]:
+        # Made-up text has the type that real text would, and no text will do for a number.
+        return made_up_source(clue.use for clue in firm if clue.expected not in NUMBERS)
     if failure.broken or failure.crash is None:
         return made_up_source(failure.given)
     # A plugin that refuses a value, such as a file name, says which.

@@ -1,6 +1,6 @@
 """Ranks the values behind a failure that no rule explains. These are suspects, never verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.diagnosis import messages
@@ -11,8 +11,9 @@ from harness.diagnosis.finding import Finding
 from harness.diagnosis.literals import article, misreading
 from harness.diagnosis.steps import steps_to
 from harness.trace.events import TaskRun
-from harness.trace.lineage import Use, is_one_expression
+from harness.trace.lineage import Use
 from harness.trace.model import Trace
+from harness.trace.renders import is_one_expression
 from harness.trace.values import Value
 
 NAME = "suspect"
@@ -28,7 +29,13 @@ class Evidence:
     expected: str | None = None
 
 
-def suspects(failure: Failure, clues: Sequence[Clue], passing: Sequence[Trace]) -> list[Finding]:
+def suspects(
+    failure: Failure,
+    clues: Sequence[Clue],
+    passing: Sequence[Trace],
+    explain: Callable[[Clue], Finding | None],
+) -> list[Finding]:
+    """A suspect that a rule can `explain` comes with that rule's fix, and is still a suspect."""
     named = {id(clue.use): clue for clue in clues}
     speaks_of_types = bool(clues) or (
         not failure.is_deliberate and bool(messages.complaints(failure.message))
@@ -48,7 +55,7 @@ def suspects(failure: Failure, clues: Sequence[Clue], passing: Sequence[Trace]) 
         if found and score > ranked.get(key, (0,))[0]:
             ranked[key] = (score, use, found)
     best = sorted(ranked.values(), key=lambda entry: -entry[0])[:MOST_SUSPECTS]
-    return [_finding(use, found) for _, use, found in best]
+    return [_finding(use, found, explain) for _, use, found in best]
 
 
 def evidence_against(use: Use) -> Iterator[Evidence]:
@@ -63,6 +70,8 @@ def evidence_against(use: Use) -> Iterator[Evidence]:
     misread = None if made else misreading(root.place, value)
     if misread and (misread.is_lossy or "date" in value.kind):
         yield Evidence(3, misread.reading.replace("this", "its text"), "str")
+    if value.is_template and use.reader:
+        yield Evidence(3, "it still holds a template")
     for layer in root.shadowed:
         lost = layer.value.at(*root.path)
         if lost and lost.kind not in (value.kind, "NoneType") and not lost.is_template:
@@ -114,13 +123,14 @@ def _is_converted(use: Use) -> bool:
     return bool(ways) and set(ways) == {"converted"}
 
 
-def _finding(use: Use, found: list[Evidence]) -> Finding:
+def _finding(use: Use, found: list[Evidence], explain: Callable[[Clue], Finding | None]) -> Finding:
     assert use.value is not None
     name = variable_name(use.root)
     found.sort(key=lambda evidence: -evidence.weight)
     expected = next((evidence.expected for evidence in found if evidence.expected), None)
     reasons = "; ".join(evidence.text for evidence in found)
-    return Finding(
+    clue = Clue(use, expected, f"this may be why the task failed: {reasons}", is_firm=False)
+    return (explain(clue) if expected or use.value.is_template else None) or Finding(
         rule=NAME,
         severity="warning",
         confidence="suspected",

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import click
@@ -136,8 +137,14 @@ def _footnotes(results: Sequence[CellResult]) -> Iterator[str]:
         for result in results
     ):
         yield "! Ansible passed, but there is an error-level finding."
-    if stubbed := sum(result.trace.stubbed_calls for result in results):
-        yield f"* {counted(stubbed, 'module result')} stubbed: those modules did not run."
+    sources = Counter(
+        call.source for each in results for task in each.trace.tasks for call in task.calls
+    )
+    counts = {"stubbed": sources["stub"] + sources["supplied"], "replayed": sources["replay"]}
+    if said := [
+        f"{counted(count, 'module result')} {how}" for how, count in counts.items() if count
+    ]:
+        yield f"* {', '.join(said)}: those modules did not run."
     validated = [result for result in results if result.cell.case.modules == "validate"]
     for module, reason in {
         name: why for each in validated for name, why in unchecked_specs(each).items()

@@ -29,8 +29,8 @@ def scratch_copy(case: Case, replaced: Mapping[Path, bytes]) -> Iterator[Case]:
             if source and "," not in os.fspath(source)
         ]
         mirror.open(cwd)
-        for folder in filter(Path.is_dir, sources):
-            mirror.open(folder.resolve())
+        for source in filter(Path.is_dir, sources):
+            mirror.open(source.resolve())
         # Ansible follows a link to a playbook or inventory, and would be back among the originals.
         contents = {source: source.read_bytes() for source in sources if source.is_file()}
         for file, content in {**contents, **replaced}.items():

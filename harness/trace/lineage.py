@@ -1,7 +1,6 @@
 """Follows a value back from the task that used it, through templates and facts, to a line."""
 
 import itertools
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from functools import cached_property
 
 from harness.trace.events import Layer, Read, Render, TaskRun, Variable
 from harness.trace.model import Trace
+from harness.trace.renders import loop_renders, render_of, yields_members
 from harness.trace.sources import Place
 from harness.trace.values import Value, ValuePath, dotted
 
@@ -16,16 +16,6 @@ MOST_USES = 400
 _MOST_HOPS = 32
 _MOST_SEARCHED = 20_000
 _SET_BY_TASKS = ("set_fact", "facts")
-_TAGS = re.compile(r"\{%.*?%\}|\{#.*?#\}", re.DOTALL)
-_ONE_OUTPUT = re.compile(r"\{\{(?:(?!\{\{).)*\}\}\n?", re.DOTALL)
-
-
-def is_one_expression(render: Render) -> bool:
-    """Whether the template puts out one `{{ }}` and no other text, so that it has one type."""
-    if not _TAGS.search(render.text):
-        return bool(_ONE_OUTPUT.fullmatch(render.text))
-    rest = re.sub(r"\{\{.*?\}\}", "", _TAGS.sub("", render.text), flags=re.DOTALL)
-    return not rest.strip() and not re.search(r"\{%-?\s*for\b[^%]*%\}[^%]*\{\{", render.text)
 
 
 @dataclass(frozen=True)
@@ -131,7 +121,7 @@ class Use:
         if self.is_argument or not is_fact:
             return None
         name = str(self.path[0]) if self.name == "ansible_facts" and self.path else self.name
-        return find_setter(self.trace, self.task, self.host or self.task.host, name)
+        return self.trace.setter_of(self.task, self.host or self.task.host, name)
 
     @cached_property
     def _written(self) -> _Written | None:
@@ -141,7 +131,7 @@ class Use:
         if self.is_loop:
             return _Written(task, None, task.loop, self.path) if task.loop else None
         if self.is_loop_item:
-            if task.loop is None or attempt is None or not _yields_members(task, attempt):
+            if task.loop is None or attempt is None or not yields_members(task, attempt):
                 return None
             return _Written(task, None, task.loop, (attempt, *self.path))
         if self.setter:
@@ -163,7 +153,7 @@ class Use:
         for depth in range(len(written.path) + 1):
             node = written.root.at(*written.path[:depth])
             if node and node.is_template:
-                render = _render_of(written.task, written.attempt, self.host, node)
+                render = render_of(written.task, written.attempt, self.host, node)
                 return Production(written.task, render, written.path[depth:]) if render else None
         return None
 
@@ -190,7 +180,7 @@ class Use:
         if made := self.production:
             return self._carrier(made.task, [made.render], made.rest)
         if self.is_loop_item and self._written is None:
-            return self._carrier(self.task, _loop_renders(self.task), self.path)
+            return self._carrier(self.task, loop_renders(self.task), self.path)
         return None
 
     def _carrier(self, task: TaskRun, renders: list[Render], rest: ValuePath) -> "Use | None":
@@ -216,10 +206,10 @@ class Use:
         if made := self.production:
             task, renders = made.task, [made.render]
         elif self.is_loop_item and written is None:
-            task, renders = self.task, _loop_renders(self.task)
+            task, renders = self.task, loop_renders(self.task)
         elif written and (node := written.root.at(*written.path)):
             leaves = (leaf for leaf in node.leaves() if leaf.is_template)
-            found = (_render_of(written.task, written.attempt, self.host, leaf) for leaf in leaves)
+            found = (render_of(written.task, written.attempt, self.host, leaf) for leaf in leaves)
             task, renders = written.task, [render for render in found if render]
         else:
             return
@@ -304,51 +294,3 @@ def source_of(
     if same_key:
         return same_key[0]
     return matches[0] if len(matches) == 1 and value.kind not in ("bool", "NoneType") else None
-
-
-def find_setter(
-    trace: Trace, before: TaskRun, host: str, name: str
-) -> tuple[TaskRun, int | None] | None:
-    """`run_once` and `delegate_facts` store on other hosts than the one that ran the task."""
-    own = trace.tasks_by_host.get(host, [])
-    for tasks in (own, trace.tasks):
-        end = trace.position(before)
-        for task in reversed(tasks):
-            if trace.position(task) >= end:
-                continue
-            if name in task.register:
-                return task, None
-            for index in reversed(range(len(task.attempts))):
-                facts = (result := task.attempts[index].result) and result.at("ansible_facts")
-                if facts and (facts.at(name) or facts.at("ansible_" + name)):
-                    return task, index
-    return None
-
-
-def _yields_members(task: TaskRun, attempt: int) -> bool:
-    """Whether loop item N is member N of the loop's value. Most lookups rearrange it."""
-    if task.loop_with is None:
-        return True
-    member = task.loop and task.loop.at(attempt)
-    item = task.attempts[attempt].item
-    return bool(task.loop_with in ("items", "list") and member and item and member.same_as(item))
-
-
-def _loop_renders(task: TaskRun) -> list[Render]:
-    return [render for render in task.renders if render.purpose == "loop" and render.parent is None]
-
-
-def _render_of(
-    task: TaskRun, attempt: int | None, host: str | None, template: Value
-) -> Render | None:
-    """The same text may be rendered for several loop items and hosts; take the closest."""
-    alike = [render for render in task.renders if render.text == template.text]
-    return max(
-        alike,
-        key=lambda render: (
-            render.host == host,
-            render.attempt == attempt,
-            bool(render.expression),
-        ),
-        default=None,
-    )

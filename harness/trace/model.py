@@ -56,6 +56,22 @@ class Trace:
     def position(self, task: TaskRun) -> int:
         return self._positions[task]
 
+    def setter_of(self, before: TaskRun, host: str, name: str) -> tuple[TaskRun, int | None] | None:
+        """`run_once` and `delegate_facts` store on other hosts than the one that ran the task."""
+        own = self.tasks_by_host.get(host, [])
+        for tasks in (own, self.tasks):
+            end = self.position(before)
+            for task in reversed(tasks):
+                if self.position(task) >= end:
+                    continue
+                if name in task.register:
+                    return task, None
+                for index in reversed(range(len(task.attempts))):
+                    facts = (result := task.attempts[index].result) and result.at("ansible_facts")
+                    if facts and (facts.at(name) or facts.at("ansible_" + name)):
+                        return task, index
+        return None
+
     @cached_property
     def _positions(self) -> dict[TaskRun, int]:
         return {task: index for index, task in enumerate(self.tasks)}

@@ -106,8 +106,9 @@ class Secrets:
 
 
 def _sought(secret: str) -> str:
-    pattern = re.escape(secret)
-    return pattern if len(secret) >= _SHORTEST_INSIDE_A_WORD else rf"(?<!\w){pattern}(?!\w)"
+    """A secret such as `admin` or `app_user` stands in variables' names by chance."""
+    is_name = len(secret) < _SHORTEST_INSIDE_A_WORD or re.fullmatch(r"[a-z_]{,15}", secret)
+    return rf"(?<!\w){re.escape(secret)}(?!\w)" if is_name else re.escape(secret)
 
 
 def _is_telling(node: yaml.ScalarNode) -> bool:

@@ -436,9 +436,9 @@ FAULTS = [
         "registered text compared with a number",
         """
         - command: nproc
-          register: cpus  <<<
+          register: cpus
         - debug: {msg: big}
-          when: cpus.stdout > 4
+          when: cpus.stdout > 4  <<<
         """,
         options={
             "stubs": [{"module": "command", "task": None, "host": None, "result": {"stdout": "8"}}]
@@ -571,6 +571,68 @@ FAULTS = [
         files={"more.yml": "other: 1\nchart: 1.10  <<<"},
         rule="misread-literal",
         variable="chart",
+    ),
+    Scenario(
+        "comment joins an INI value",
+        "- assert: {that: \"env == 'prod'\"}",
+        ini="h1\n[all:vars]\nenv=prod # live  <<<",
+        rule="ini-quoting",
+        variable="env",
+        releases=NEW,
+    ),
+    Scenario(
+        "quoted no in selectattr",
+        "- assert: {that: \"users | selectattr('admin') | list == []\"}",
+        "users:\n  - admin: 'no'  <<<",
+        rule="truthy-string",
+        variable="users.0.admin",
+    ),
+    Scenario(
+        "no printed as False",
+        "- assert: {that: \"line == 'PermitRootLogin no'\"}",
+        "root: no  <<<\nline: PermitRootLogin {{ root }}",
+        rule="misread-literal",
+        variable="root",
+    ),
+    Scenario(
+        "variable reached by the vars lookup",
+        "- debug: {msg: \"{{ lookup('vars', 'op' ~ 'ts').a }}\"}",
+        ini="h1\n[all:vars]\nopts=\"{'a': 1}\"  <<<",
+        rule="ini-quoting",
+        variable="opts",
+    ),
+    Scenario(
+        "INI true as a condition",
+        "- {debug: , when: ssl}",
+        ini="h1 ssl=true  <<<",
+        rule="non-boolean-conditional",
+        variable="ssl",
+        releases=NEW,
+    ),
+    Scenario(
+        "role argument of another type",
+        "- validate_argument_spec: {argument_spec: {port: {type: int}}}",
+        "port: [1]  <<<",
+        rule="wrong-type",
+        variable="port",
+        releases=("2.18", "latest"),
+        provable=False,
+    ),
+    Scenario(
+        "gathered text compared with a number",
+        "- setup:\n- {debug: , when: ansible_distribution_major_version > 7}  <<<",
+        rule="wrong-type",
+        variable="ansible_distribution_major_version",
+    ),
+    Scenario(
+        "subclass given to PyYAML",
+        "- mine: {data: '{{ data }}'}",
+        "data: {a: b}",
+        files=plugin("import yaml\nreturn {'text': yaml.safe_dump(args['data'])}  <<<"),
+        rule="exact-type-check",
+        variable="data",
+        releases=NEW,
+        provable=False,
     ),
 ]
 

@@ -11,7 +11,7 @@ from harness.trace.model import Trace
 from harness.trace.secrets import MASK
 from harness.trace.values import Value, dotted
 
-RULE = "always-changed"
+NAME = "always-changed"
 MOST_ROWS = 16
 
 _COMMANDS = ("command", "shell", "raw", "script", "win_command", "win_shell")
@@ -42,7 +42,7 @@ def find(second: Trace, first: Trace) -> Iterator[Finding]:
 def _explain(trace: Trace, task: TaskRun, before: TaskRun | None) -> Finding:
     place = trace.sources.of_line(task.origin)
     finding = Finding(
-        rule=RULE,
+        rule=NAME,
         severity="error",
         message=f"`{task.name}` changed again on the second run",
         fix="Make its `changed_when`, or its action plugin, report only real changes.",

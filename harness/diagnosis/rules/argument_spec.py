@@ -11,11 +11,12 @@ from harness.trace import lineage
 from harness.trace.events import ModuleCall, Origin, TaskRun
 from harness.trace.lineage import Use
 from harness.trace.model import Trace
+from harness.trace.renders import is_one_expression
 from harness.trace.sources import Place
 from harness.trace.spec_check import Coercion
 from harness.trace.values import Value, ValuePath, dotted
 
-RULE = "argument-spec-coercion"
+NAME = "argument-spec-coercion"
 
 _LIST_AS_TEXT = re.compile(r"""\s*(?:\w+\()?[\[({]\s*(?:u?["'{]|\d+,).*[\])}]\s*""", re.DOTALL)
 
@@ -122,9 +123,7 @@ def _was_text(source: Use) -> bool:
     if made is None or made.rest:
         return False
     expression = made.render.expression
-    return not lineage.is_one_expression(made.render) or bool(
-        expression and expression.kind == "str"
-    )
+    return not is_one_expression(made.render) or bool(expression and expression.kind == "str")
 
 
 def _lossy_scalar(coerced: _Coerced) -> Finding | None:
@@ -182,7 +181,7 @@ def _finding(coerced: _Coerced, source: Use | None, message: str, label: str) ->
     is_secret = any(leaf.is_secret for leaf in coercion.before.leaves())
     subject = dotted(*coercion.path)
     return Finding(
-        rule=RULE,
+        rule=NAME,
         severity="warning",
         message=message,
         fix="",

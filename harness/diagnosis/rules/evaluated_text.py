@@ -9,6 +9,7 @@ from harness.diagnosis.literals import article
 from harness.trace import lineage
 from harness.trace.events import Render
 from harness.trace.model import Trace
+from harness.trace.renders import is_one_expression
 
 NAME = "evaluated-text"
 
@@ -17,7 +18,7 @@ def explain(clue: Clue) -> Finding | None:
     made = clue.production
     if made is None or clue.use.trace.templating == "2.19" or not clue.would_fit("str"):
         return None
-    is_whole = lineage.is_one_expression(made.render)
+    is_whole = is_one_expression(made.render)
     if clue.value.kind in ("NoneType", "undefined") or (is_whole and not _gave_text(made.render)):
         return None
     place = clue.root.place

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from harness.diagnosis.clue import located, related, variable_name
+from harness.diagnosis.clue import Clue, located, related, variable_name
 from harness.diagnosis.failure import Failure
 from harness.diagnosis.finding import Edit, Finding
 from harness.diagnosis.steps import step, steps_to
-from harness.trace.events import Origin
+from harness.trace.events import Crash, Origin
 from harness.trace.lineage import Use
 
 NAME = "exact-type-check"
@@ -36,6 +36,9 @@ def find(failure: Failure) -> Iterator[Finding]:
         for path, value in list(use.value.walk())[:_MOST_MEMBERS]
         if value.kind in _BUILT_IN and value.cls != value.kind
     ]
+    if crash and subclassed and "cannot represent an object" in failure.message:
+        yield _unrepresentable(failure, crash, subclassed[0])
+        return
     for check in _checks(
         failure.trace.sources.file(file).text, crash.origin.line if crash else None
     ):
@@ -117,4 +120,19 @@ def _finding(
         related=related(use.root.place, f"a sound {value.kind}"),
         steps=(*steps_to(use), step("plugin", use.label, value, "a subclass")),
         **located(failure.trace.sources.of_line(Origin(file, check.lineno, None))),
+    )
+
+
+def _unrepresentable(failure: Failure, crash: Crash, use: Use) -> Finding:
+    """PyYAML's safe dumper goes by exact types too."""
+    assert use.value is not None
+    clue = Clue(use, use.value.kind, "PyYAML dumps only the exact built-in types", is_firm=True)
+    return clue.finding(
+        NAME,
+        f"{clue.subject} reached the plugin as {use.value.cls}",
+        actual_type=use.value.cls,
+        label=f"cannot represent {use.value.cls}",
+        fix="dump with `Dumper=AnsibleDumper`, from `ansible.parsing.yaml.dumper`",
+        related=related(use.root.place, f"a sound {use.value.kind}"),
+        **located(failure.trace.sources.of_line(crash.origin)),
     )

@@ -7,7 +7,8 @@ the quotes stay. What is left is then read as a Python literal, or kept as text 
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.edits import in_words, replacing
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import apparent_value, article, written_as
+from harness.diagnosis.literals import apparent_value, article, without_comment, written_as
+from harness.trace.sources import Place
 
 NAME = "ini-quoting"
 
@@ -21,6 +22,12 @@ def explain(clue: Clue) -> Finding | None:
         or clue.root.production
     ):
         return None
+    if (
+        place.syntax == "ini-vars"
+        and place.text
+        and without_comment(place.text) != place.text == clue.value.text
+    ):
+        return _comment_in_value(clue, place, without_comment(place.text))
     apparent = apparent_value(clue.value.text)
     if apparent is None or not clue.would_fit(apparent[0]):
         return None
@@ -43,5 +50,16 @@ def explain(clue: Clue) -> Finding | None:
         expected_type=kind,
         label=label,
         fix=in_words(place, edits, f"write it as a Python {kind}"),
+        edits=edits,
+    )
+
+
+def _comment_in_value(clue: Clue, place: Place, meant: str) -> Finding:
+    edits = replacing(place, meant)
+    return clue.finding(
+        NAME,
+        f"{clue.subject} is a str with the line's comment in it",
+        label="under [group:vars] a comment after text is part of the text",
+        fix=f"{in_words(place, edits, '')}, with the comment on a line of its own",
         edits=edits,
     )

@@ -8,7 +8,7 @@ from harness.diagnosis.edits import filtering_use, in_words, replacing
 from harness.diagnosis.expressions import takes_a_filter, usages
 from harness.diagnosis.failure import Failure
 from harness.diagnosis.finding import Edit, Finding
-from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.literals import apparent_value, article, written_as
 from harness.diagnosis.steps import step, steps_to
 from harness.trace.events import Render
 from harness.trace.lineage import Use, uses_in
@@ -53,7 +53,18 @@ def find(failure: Failure) -> Iterator[Finding]:
     value = gave or Value(refused[1] if refused else "object")
     place = sources.of_text(render.origin) or sources.in_task(task, "when")
     use = _tested(failure, render, value)
-    edits = _edits(place, use, value)
+    edits, also = (
+        _edits(place, use, value),
+        related(use.root.place, article(value.kind)) if use else (),
+    )
+    label = f"gives {article(value.kind)}"
+    if use and (corrected := _as_a_bool(use)):
+        place, edits, also, label = (
+            use.root.place,
+            corrected,
+            related(place, "tested here"),
+            "a str, not a bool",
+        )
     named = use or _first_loose(failure, render)
     name = named.root.label if named else None
     subject = f"`{use.label}`" if use else "its result"
@@ -63,9 +74,9 @@ def find(failure: Failure) -> Iterator[Finding]:
         fix=in_words(place, edits, "compare the value with something, or add `is truthy`"),
         variable=name,
         actual_type=value.kind,
-        label=f"gives {article(value.kind)}",
+        label=label,
         edits=edits,
-        related=related(use.root.place, f"{article(value.kind)}") if use else (),
+        related=also,
         steps=(
             *(steps_to(use) if use else ()),
             step("condition", render.text[:40], value, "not a bool"),
@@ -87,6 +98,15 @@ def _first_loose(failure: Failure, render: Render) -> Use | None:
     uses = list(uses_in(failure.trace, failure.task, render))
     loose = (use for use in uses if use.value and use.value.kind != "bool")
     return next(loose, next(iter(uses), None))
+
+
+def _as_a_bool(use: Use) -> tuple[Edit, ...]:
+    """A literal such as INI's `true` was meant as a bool, so it is the thing to correct."""
+    place = None if use.root.production or use.root.setter else use.root.place
+    apparent = apparent_value(use.value.text) if use.value and use.value.kind == "str" else None
+    if place is None or apparent is None or apparent[0] != "bool":
+        return ()
+    return replacing(place, written_as(apparent[1], place))
 
 
 def _edits(place: Place | None, use: Use | None, value: Value) -> tuple[Edit, ...]:

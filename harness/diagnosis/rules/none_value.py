@@ -3,7 +3,7 @@
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.edits import filtering_output, in_words, replacing
 from harness.diagnosis.finding import Finding
-from harness.trace.lineage import is_one_expression
+from harness.trace.renders import is_one_expression
 
 NAME = "none-value"
 

@@ -4,7 +4,7 @@ from harness.diagnosis.clue import Clue, where_used
 from harness.diagnosis.edits import filtering_use, in_words
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.literals import article
-from harness.trace.lineage import is_one_expression
+from harness.trace.renders import is_one_expression
 
 NAME = "stringified-scalar"
 

@@ -6,7 +6,7 @@ from harness.diagnosis.clue import Clue
 from harness.diagnosis.edits import filtering_output, in_words, replacing
 from harness.diagnosis.finding import Edit, Finding
 from harness.diagnosis.literals import apparent_value, article
-from harness.trace.lineage import is_one_expression
+from harness.trace.renders import is_one_expression
 from harness.trace.sources import Place
 
 NAME = "unevaluated-text"

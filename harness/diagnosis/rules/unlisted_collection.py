@@ -11,7 +11,8 @@ from harness.diagnosis.finding import Finding
 from harness.diagnosis.literals import article
 from harness.diagnosis.messages import complaints
 from harness.diagnosis.steps import step, steps_to
-from harness.trace.lineage import is_one_expression, uses_in
+from harness.trace.lineage import uses_in
+from harness.trace.renders import is_one_expression
 from harness.trace.values import Value
 
 NAME = "unlisted-collection"
@@ -54,7 +55,9 @@ def find(failure: Failure) -> Iterator[Finding]:
     named = [Value(c.actual) for c in complaints(failure.message) if c.actual in KINDS]
     value = owner or next(iter(named), None)
     uses = list(uses_in(failure.trace, failure.task, render))
-    in_variable = any(use.value and use.value.kind in KINDS for use in uses)
+    in_variable = (missing and missing[1].name) or any(
+        use.value and use.value.kind in KINDS for use in uses
+    )
     is_result = render.expression and render.expression.kind in KINDS
     if value is None or value.kind not in KINDS or in_variable or is_result:
         return

@@ -15,6 +15,11 @@ def explain(clue: Clue) -> Finding | None:
             "`hostvars` gives a template back when it refers to something undefined",
             "define what it refers to, for that host",
         )
+    elif made and (clue.value.text or "") in made.render.text:
+        why, fix = (
+            "it stands inside another template's quotes",
+            "join the parts with `~`, without inner braces",
+        )
     elif root.place and (root.place.text or "").startswith("!unsafe"):
         why, fix = (
             "it is marked `!unsafe`",

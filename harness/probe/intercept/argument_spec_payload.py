@@ -33,7 +33,8 @@ class Payload:
         # A copy, since Ansible keeps the interpreter that it chose on the action.
         action, variables = copy.copy(call.action), _with_own_python(call.task_vars)
         args = dict(call.args)
-        action._update_module_args(call.module, args, variables)
+        lenient = {"ignore_unknown_opts": True} if call.ignores_unknown else {}
+        action._update_module_args(call.module, args, variables, **lenient)
         built = action._configure_module(call.module, {**args, **_QUIET}, variables)
         # From 2.19 the first three of four values are one object.
         source = built[0].b_module_data if len(built) == 2 else built[2]

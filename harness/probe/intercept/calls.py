@@ -31,6 +31,7 @@ class Call:
         self.module = module
         self.args = args
         self.task_vars = task_vars or {}
+        self.ignores_unknown = False
         self.result: Any = None
         self.source = "real"
         self.details: dict[str, Any] = {}
@@ -92,6 +93,7 @@ def _execute_module(
     given = action._task.args if module_args is None else module_args
     # A copy, since Ansible adds its own `_ansible_*` arguments in place.
     call = Call(action, str(module_name or action._task.action), dict(dict.items(given)), task_vars)
+    call.ignores_unknown = bool(kwargs.get("ignore_unknown_opts"))
     run = functools.partial(
         original, action, module_name, module_args, tmp, task_vars, *args, **kwargs
     )

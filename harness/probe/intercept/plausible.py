@@ -37,3 +37,12 @@ def result(module: str, args: dict[str, Any], host: str) -> dict[str, Any]:
         return {"ansible_facts": linux_facts(host)}
     echoed = {name: str.__str__(args[name]) for name in _ECHOED if isinstance(args.get(name), str)}
     return {**echoed, **_BY_MODULE.get(module, {})}
+
+
+def for_action(action: str, given: Any, module: str, args: dict[str, Any]) -> dict[str, Any] | None:
+    """What a plugin must hear before it gets on with its job, where the usual answer stops it."""
+    if (action, module) == ("unarchive", "stat") and args.get("path") != given.get("creates"):
+        return {"stat": {"exists": True, "isdir": True}}
+    if action in ("yum", "dnf") and module == "setup":
+        return {"ansible_facts": {"ansible_pkg_mgr": "dnf"}}
+    return None

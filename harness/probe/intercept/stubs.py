@@ -71,8 +71,10 @@ def _matches(stub: dict[str, Any], call: Call) -> bool:
 
 def _defaults(call: Call) -> dict[str, Any]:
     host = record.current.host if record.current else "localhost"
-    result = {"changed": False, **plausible.result(short_name(call.module), call.args, host)}
-    if call.action._task.async_val:
+    task, module = call.action._task, short_name(call.module)
+    made_up = plausible.for_action(short_name(task.action), task.args, module, call.args)
+    result = {"changed": False, **(made_up or plausible.result(module, call.args, host))}
+    if task.async_val:
         result.update(plausible.ASYNC_JOB)
     return result
 

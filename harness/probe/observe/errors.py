@@ -18,7 +18,8 @@ _PROBE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _MACHINERY = (
     _ANSIBLE,
     _PROBE,
-    os.path.dirname(jinja2.__file__) + os.sep,
+    # Installed libraries.
+    os.path.dirname(os.path.dirname(jinja2.__file__)) + os.sep,
     os.path.dirname(os.__file__) + os.sep,
     "<",
 )

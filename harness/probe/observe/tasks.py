@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from ansible.executor.task_executor import TaskExecutor
@@ -130,6 +131,9 @@ def _end_attempt(executor: Any, result: Any) -> None:
     result = _as_dict(result)
     seen.no_log = seen.no_log or _hides_output(executor, result)
     seen.attempt.update(_verdict(result), result=snapshot(result))
+    # A role's argument spec reads its variables from `task_vars`, where that cannot be seen.
+    for name in re.findall(r"argument '(\w+)'", seen.attempt.get("message", "")):
+        seen.note_variable(name)
 
 
 @harmless

@@ -14,6 +14,7 @@ from ..shapes import kind_of
 from .precedence import scope_of
 from .renders import stack
 
+_VARS_LOOKUP = ("vars", "ansible.builtin.vars")
 _HAS_ENGINE = bool(optional_module("ansible._internal._templating._engine"))
 
 
@@ -54,6 +55,14 @@ def install() -> None:
             name = stack[-1].reads.member(owner, key, value) if stack else None
             if name:
                 stack[-1].task.note_variable(name, stack[-1].other_host)
+
+    @after(jinja_side.AnsibleContext, "call")
+    def _(value: Any, *call: Any, **_: Any) -> None:
+        # `lookup("vars", name)` reads a variable without Jinja resolving it.
+        kinds = [kind_of(part) for part in call[1:]]
+        fits = kinds[1:] == ["str", "str"] and kinds[0] in ("method", "function")
+        if stack and fits and call[1].__name__ == "_lookup" and call[2] in _VARS_LOOKUP:
+            stack[-1].read_variable(str.__str__(call[3]), value)
 
     @around(HostVarsVars, "__getitem__")
     def _(original: Any, host_variables: Any, name: Any) -> Any:

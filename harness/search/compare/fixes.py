@@ -3,7 +3,7 @@
 from harness.diagnosis.edits import filtering_output, in_words, replacing
 from harness.diagnosis.literals import article, written_as
 from harness.search.compare.causes import Changed
-from harness.trace.lineage import is_one_expression
+from harness.trace.renders import is_one_expression
 from harness.trace.values import CONTAINERS, Value
 
 _CONVERTERS = ("int", "float", "bool")

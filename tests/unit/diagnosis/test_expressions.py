@@ -2,7 +2,7 @@ import pytest
 
 from harness.diagnosis.expressions import usages
 from harness.trace.events import Render
-from harness.trace.lineage import is_one_expression
+from harness.trace.renders import is_one_expression
 
 
 def render(text, purpose="argument"):

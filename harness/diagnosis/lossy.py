@@ -1,0 +1,91 @@
+"""Finds literals that print otherwise than they were written, as 4.10 does as 4.1.
+
+They break things far from any type error: in a file name, a URL or a comparison.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from harness.diagnosis import messages
+from harness.diagnosis.clue import Clue
+from harness.diagnosis.failure import Failure
+from harness.diagnosis.literals import bare_text, misreading
+from harness.trace.events import Render, TaskRun
+from harness.trace.lineage import Use, uses_in
+from harness.trace.model import Trace
+from harness.trace.renders import is_one_expression
+from harness.trace.values import NUMBERS
+
+_MOST_MEMBERS = 300
+# Shorter numbers are in any message by chance.
+_SHORTEST_TELLING = 2
+_NUMBER_ON_PURPOSE = re.compile(r"0[0-7]{3,4}|0[xXoObB]\w+")
+
+
+def behind_failure(failure: Failure) -> Iterator[Clue]:
+    cause = messages.cause_in(failure.message)
+    for use, is_read_itself in _with_members(failure.dependencies):
+        spelled = _other_spelling(use)
+        if spelled is None or use.value is None:
+            continue
+        printed = use.value.text or ""
+        if failure.is_deliberate:
+            if is_read_itself and any(_has(render.text, spelled) for render in failure.focus):
+                yield Clue(use, "str", f"the condition looks for {spelled}", True)
+            elif is_read_itself and use.value.kind != "bool":
+                yield Clue(use, "str", "the condition that failed depends on it", False)
+        elif len(printed) >= _SHORTEST_TELLING and _has(cause, printed):
+            yield Clue(use, "str", f"the task fails on that: {messages.gist_of(cause)}", True)
+
+
+def in_render(trace: Trace, task: TaskRun, render: Render) -> Iterator[Clue]:
+    """Numbers that a task went on with, whatever became of it."""
+    for use in uses_in(trace, task, render) if render.purpose != "keyword" else ():
+        if use.value is None or use.value.kind not in NUMBERS:
+            continue
+        origin = use.root.layer.origin if use.root.layer else use.root.task.origin
+        if origin is None or not trace.sources.file(origin.file).has_odd_numbers:
+            continue
+        spelled = _other_spelling(use)
+        if spelled and not _is_used_as_a_number(use, render, spelled):
+            yield Clue(use, "str", f"the task goes on with {use.value.text}", True, is_fatal=False)
+
+
+def _with_members(uses: list[Use]) -> Iterator[tuple[Use, bool]]:
+    for use in uses:
+        if use.value and use.value.cls != "HostVarsVars":
+            for path, member in itertools.islice(use.value.walk(), _MOST_MEMBERS):
+                if member.kind in NUMBERS or (member.kind == "bool" and not path):
+                    yield use.at(*path) if path else use, not path
+
+
+def _other_spelling(use: Use) -> str | None:
+    """The literal as written, if that is not how its value prints."""
+    value, root = use.value, use.root
+    misread = misreading(root.place, value) if value and not root.production else None
+    if value is None or root.place is None or misread is None:
+        return None
+    spelled = bare_text(root.place)
+    # `no` is a bool on purpose, until a template puts it into text as `False`.
+    reader = use.reader
+    in_text = reader and "{{" in reader.text and not is_one_expression(reader)
+    is_respelled = value.kind == "bool" and in_text and spelled != value.text
+    return spelled if misread.is_lossy or is_respelled else None
+
+
+def _has(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_])(?<!\d\.){re.escape(word)}(?![^\W_]|\.\d)", text))
+
+
+def _is_used_as_a_number(use: Use, render: Render, spelled: str) -> bool:
+    """1.50 is fine in a sum, and 0644 is the right mode unless it is printed in decimal."""
+    assert use.value is not None
+    if use.value.kind == "float" and use.value.text != "inf":
+        written = rf"[\w.\[\]'\"]*\b{re.escape(use.name)}\b[\w.\[\]'\"]*"
+        return bool(
+            re.search(rf"{written} *[-+*/<>](?!\}})|(?<!\{{)[-+*/<>]=? *{written}", render.text)
+        )
+    stays_number = is_one_expression(render) and render.result and render.result.kind != "str"
+    is_formatted = render.purpose == "condition" or re.search(r"%0?\d*[ox]|\bformat\b", render.text)
+    return bool(_NUMBER_ON_PURPOSE.fullmatch(spelled) and (stays_number or is_formatted))
