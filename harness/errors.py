@@ -1,6 +1,9 @@
 """The errors that reach a user as one message, and the exit statuses."""
 
+from collections.abc import Iterable
 from enum import IntEnum
+
+_MOST_LISTED = 30
 
 
 class ExitStatus(IntEnum):
@@ -21,3 +24,13 @@ class InputError(HarnessError):
     """The user's arguments or files cannot be used. Names the file and line where there is one."""
 
     status = ExitStatus.BAD_INPUT
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """What to say after refusing a name: the nearest known one, or a short list of them all."""
+    import difflib
+
+    known = list(known)
+    if close := difflib.get_close_matches(word, known, n=1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Use one of: {', '.join(known)}." if 0 < len(known) <= _MOST_LISTED else ""

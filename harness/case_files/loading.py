@@ -11,9 +11,9 @@ from harness.api.inventory import Inventory
 from harness.case_files import is_case_file
 from harness.case_files.expectations import Entry, unmet
 from harness.case_files.format import CaseKeys, InlineInventory, Source, listed
-from harness.case_files.reading import MOST_BYTES, Document, suggestion
+from harness.case_files.reading import MOST_BYTES, Document
 from harness.environments import Target, in_range, resolve
-from harness.errors import InputError
+from harness.errors import InputError, suggestion
 from harness.runner import case as runnable
 from harness.runner import invocation
 from harness.runner.case import Stub

@@ -3,9 +3,7 @@
 Where the format wants text it takes a scalar as written: `ansible: 2.10` is not 2.1.
 """
 
-import difflib
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn
 
 import msgspec
@@ -14,7 +12,7 @@ from msgspec import inspect as types
 
 from harness.case_files.format import ARGUMENTS, FORMAT, RANGE, CaseKeys
 from harness.environments.ranges import parse_ranges
-from harness.errors import InputError
+from harness.errors import InputError, suggestion
 from harness.trace import yaml_nodes
 
 MOST_BYTES = 1_000_000
@@ -34,12 +32,6 @@ _NAMES: dict[type, str] = {
     types.BoolType: "true or false",
     types.FloatType: "a number",
 }
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    close = difflib.get_close_matches(word, known, n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 
 
 class Document:

@@ -1,6 +1,5 @@
 """`inventory`: check, compare or show inventories as a real release reads them."""
 
-import difflib
 import gc
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from harness.cli.options import (
 )
 from harness.diagnosis.inventory.differences import differences
 from harness.diagnosis.inventory.entries import all_entries, entries_named
-from harness.errors import ExitStatus, HarnessError, InputError
+from harness.errors import ExitStatus, HarnessError, InputError, suggestion
 from harness.report import inventory_values, json_report
 from harness.report.inventory import check_document, check_report
 from harness.report.progress import show_progress
@@ -141,12 +140,16 @@ def show(
     (trace,) = _traces([(*options.inventory, *paths)], specs, options)
     hosts = {each.name: each for each in trace.hosts if not each.is_group}
     if host not in hosts:
-        raise InputError(f"--host {host}: the inventory has no such host.{_nearest(host, hosts)}")
+        raise InputError(
+            f"--host {host}: the inventory has no such host. {suggestion(host, hosts)}"
+        )
     entries = [] if names else list(all_entries(trace, Path.cwd(), hosts[host]))
     for name in names:
         if not (named := list(entries_named(trace, Path.cwd(), hosts[host], name))):
             known = (variable.name for variable in hosts[host].variables)
-            raise InputError(f"--var {name}: {host} has no such variable.{_nearest(name, known)}")
+            raise InputError(
+                f"--var {name}: {host} has no such variable. {suggestion(name, known)}"
+            )
         entries += named
     if output_format == "json":
         document = inventory_values.show_document(hosts[host], entries, trace.ansible)
@@ -173,8 +176,3 @@ def _traces(
         if result.problem:
             raise (InputError if result.is_bad_input else HarnessError)(result.problem)
     return [result.trace for result in results]
-
-
-def _nearest(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, list(known), n=1)
-    return f" Did you mean `{close[0]}`?" if close else ""

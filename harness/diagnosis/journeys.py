@@ -31,14 +31,18 @@ class Journey:
 
 def changed_journeys(trace: Trace) -> Iterator[Journey]:
     """The values whose type changed on their way into a task, or that a plugin crashed on."""
+    shown: set[tuple[str, tuple[Step, ...]]] = set()
     for task in trace.tasks:
         arguments = [
             use for use in _arguments(trace, task) if use.stored and use.stored.members is None
         ]
         covered = {hop.label for use in arguments for hop in use.chain[1:]}
         read = [use for use in _variables_read(trace, task) if use.label not in covered]
-        found = [*map(_of_variable, read), *map(_of_argument, arguments)]
-        yield from _distinct(journey for journey in found if journey.is_changed)
+        for journey in (*map(_of_variable, read), *map(_of_argument, arguments)):
+            # Loop items, and later tasks that read the same variable, mostly go the same way.
+            if journey.is_changed and (task.host, journey.steps) not in shown:
+                shown.add((task.host, journey.steps))
+                yield journey
 
 
 def all_journeys(trace: Trace) -> Iterator[Journey]:
@@ -202,12 +206,3 @@ def _facts_named(task: TaskRun, name: str, already_shown: set[str]) -> Iterator[
         )
         if steps:
             yield Journey(task, index if task.loop_var else None, name, steps)
-
-
-def _distinct(journeys: Iterator[Journey]) -> Iterator[Journey]:
-    """Loop items mostly go the same way."""
-    seen: set[tuple[Step, ...]] = set()
-    for journey in journeys:
-        if journey.steps not in seen:
-            seen.add(journey.steps)
-            yield journey

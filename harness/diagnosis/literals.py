@@ -79,7 +79,7 @@ def quoted(text: str, place: Place) -> str:
     """`text` written at this place so that it is read as a str."""
     if place.syntax != "ini-host":
         return json.dumps(text, ensure_ascii=False)
-    if place.is_nested:
+    if place.is_nested and place.shell_quote:
         # Inside the shell's quotes only the other kind survives.
         return f'"{text}"' if place.shell_quote == "'" else f"'{text}'"
     return shlex.quote(json.dumps(text, ensure_ascii=False))

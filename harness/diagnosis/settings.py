@@ -1,6 +1,5 @@
 """Reads `.ansible-harness.yml`, in which a project lists the findings that it does not want."""
 
-import difflib
 import functools
 import importlib
 import os
@@ -14,7 +13,7 @@ import yaml
 
 from harness.diagnosis import rules, suspects
 from harness.diagnosis.finding import Finding
-from harness.errors import InputError
+from harness.errors import InputError, suggestion
 from harness.paths import shown_path
 from harness.trace import yaml_nodes
 
@@ -62,9 +61,7 @@ def no_such_rule(name: str) -> str | None:
 
 
 def _unknown(what: str, name: str, known: tuple[str, ...]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
-    advice = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
-    return f"there is no {what} `{name}`. {advice}"
+    return f"there is no {what} `{name}`. {suggestion(name, known)}"
 
 
 def ignored_in(base: Path) -> list[Ignored]:

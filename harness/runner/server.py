@@ -112,6 +112,9 @@ class Server:
                 if status is None:
                     self.stop()
             except (EOFError, ConnectionError):
+                # Python prints why it is leaving after it has closed the socket.
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_GRACE_SECONDS)
                 output.drain(reading)
                 assert self._process.stdout is not None
                 os.set_blocking(self._process.stdout.fileno(), False)

@@ -14,7 +14,7 @@ import msgspec
 
 from harness.trace.events import Crash, Read, Render, TaskRun, Variable
 from harness.trace.secrets import MASK, SHORTEST_SOUGHT, Secrets, is_sensitive_name
-from harness.trace.values import Value, ValuePath
+from harness.trace.values import Value, ValuePath, dotted
 
 if TYPE_CHECKING:
     from harness.trace.model import Trace
@@ -23,7 +23,8 @@ NO_LOG_MESSAGE = "The message is hidden, since the task has no_log."
 
 # Inside a no_log task these are hidden like the rest, but `present` is no secret elsewhere.
 _COMMONPLACE = frozenset(
-    {"state", "mode", "owner", "group", "encoding", "method", "ansible_loop_var"}
+    {"state", "mode", "owner", "group", "encoding", "method"}
+    | {"ansible_loop_var", "false_condition", "skip_reason", "skipped_reason"}
 )
 
 _WORD = re.compile(r"[\w+/]{8,}")
@@ -112,7 +113,8 @@ def _add_derived(secrets: Secrets, task: TaskRun) -> None:
             new = [leaf for leaf in made if leaf.text not in unchanged and len(leaf.text or "") > 2]
             _add(secrets, new, in_pieces=False)
             # Output may wrap the text or mask part of it, so seek the words that the template made.
-            known = " ".join(filter(None, (render.text, *unchanged)))
+            keys = (dotted(*path) for read in render.reads for path, _ in read.value.walk())
+            known = " ".join(filter(None, (render.text, *unchanged, *keys)))
             for word in {word for leaf in new for word in _WORD.findall(leaf.text or "")}:
                 if word not in known:
                     secrets.add(word)

@@ -22,6 +22,8 @@ class Scenario:
     options: dict = field(default_factory=dict)
     # Whether `--verify` must be able to prove the fix.
     provable: bool = True
+    # For a non-fault whose error does speak of types.
+    has_suspects: bool = False
 
     @property
     def inventory(self):
@@ -670,8 +672,19 @@ NO_TYPE_FAULTS = [
         "plugin's own type bug",
         "- mine: {name: shop}",
         _NOISE,
+        has_suspects=True,
         files=plugin("text = 'abc'\nreturn {'x': text['k']}"),
     ),
-    Scenario("version parts", "- assert: {that: \"app.name is version('1.0', '>')\"}", _NOISE),
-    Scenario("constants of two types", "- debug: {msg: \"{{ (port | length) + 'x' }}\"}", _NOISE),
+    Scenario(
+        "version parts",
+        "- assert: {that: \"app.name is version('1.0', '>')\"}",
+        _NOISE,
+        has_suspects=True,
+    ),
+    Scenario(
+        "constants of two types",
+        "- debug: {msg: \"{{ (port | length) + 'x' }}\"}",
+        _NOISE,
+        has_suspects=True,
+    ),
 ]

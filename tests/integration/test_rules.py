@@ -41,5 +41,5 @@ def test_a_failure_that_is_not_about_types_gets_no_cause(run_project, spec, scen
     assert result.outcome == "fail", result.problem or result.output
     blamed = [found.message for found in result.findings if found.confidence != "suspected"]
     assert blamed == []
-    if "type" not in scenario.name:
+    if not scenario.has_suspects:
         assert [found.message for found in result.findings] == []

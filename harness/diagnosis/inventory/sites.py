@@ -1,7 +1,7 @@
 """Every value that an inventory defines, once, however many hosts get it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -188,9 +188,7 @@ class Site:
     def misread(self, severity: Severity, message: str, **fields: Any) -> Finding:
         """A finding whose fix is to put the literal in quotes."""
         place = self.place()
-        # Where no shell quotes enclose a container, a member needs its own, as a whole value does.
-        alone = replace(place, is_nested=False) if place and not place.shell_quote else place
-        misread = misreading(alone, self.value)
+        misread = misreading(place, self.value)
         reading = misread.reading if misread else ""
         is_json = place and place.file.endswith(".json")
         edits = replacing(place, misread.as_text) if misread else ()

@@ -1,8 +1,8 @@
 """Hooks that watch Ansible and write the trace. None of them changes a value or a result."""
 
-from . import actions, inventory, playbook, precedence, tasks, templating, vault
+from . import actions, inventory, playbook, precedence, tasks, templating, vars_files, vault
 
 
 def install() -> None:
-    for hooks in (vault, inventory, precedence, playbook, tasks, templating, actions):
+    for hooks in (vault, vars_files, inventory, precedence, playbook, tasks, templating, actions):
         hooks.install()

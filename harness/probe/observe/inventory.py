@@ -15,7 +15,6 @@ from ansible.utils.display import Display
 
 from .. import limits, stream
 from ..patching import after, around, harmless
-from . import vars_files
 from .errors import message_of, origin_of_error
 from .origins import Origin, origin_of
 
@@ -39,9 +38,6 @@ def definitions(entity: Any, key: str, value: Any) -> Iterator[tuple[Origin | No
 
 
 def install() -> None:
-    limits.install()
-    vars_files.install()
-
     for owner in (Host, Group):
 
         @around(owner, "set_variable")

@@ -64,6 +64,8 @@ def differences(
 
 def _is_rearranged(before: Value, after: Value) -> bool:
     """Whether the two hold the same members, or as text the same characters."""
+    if before.is_secret or after.is_secret:
+        return False
 
     def parts(value: Value) -> list[str]:
         if value.members is None:
