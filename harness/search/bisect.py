@@ -117,7 +117,7 @@ class _Search:
         for before, after in self._changes():
             if between := [version for version in self.untried() if before < version < after]:
                 is_boundary = minor_of(before) != minor_of(after)
-                wanted.append(between[0 if is_boundary else len(between) // 2])
+                wanted.append(between[0 if is_boundary else (len(between) - 1) // 2])
         return wanted
 
     def run(self, versions: Iterable[Version]) -> None:

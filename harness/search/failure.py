@@ -4,6 +4,7 @@ Releases word one error differently, and messages quote the data that a search t
 failure is known by its task and its gist: the message without that wording and that data.
 """
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -31,7 +32,7 @@ _PREAMBLE = re.compile(
             r"The conditional check '.*?' failed\. ",
             r"The error was: ",
             r"error while evaluating conditional \(.*?\): ",
-            r"Unexpected templating type error occurred on \(.*?[}\s]\): ",
+            r".*Unexpected templating type error occurred on \((?:.*?[}\s]|.*?)\): ",
             r"template error while templating string: ",
             r"An unhandled exception occurred while .*?original message: ",
             r"Unexpected failure during module execution[.:] ",
@@ -40,7 +41,7 @@ _PREAMBLE = re.compile(
     )
 )
 _AFTERWORD = re.compile(r"\.* (?:String: |Hint: |Searched in: |This often indicates ).*")
-_SAID_TWICE = re.compile(r"^(.+?)\.* \1\.*$")
+_SAID_TWICE = re.compile(r"^(.+?)(?:\.* \1)+\.*$")
 _WRAPPER_CLASS = re.compile(
     r"(?:ansible\.[\w.]+\.)?(?:_Ansible(?:Tagged|LazyTemplate)|Ansible(?:Unsafe)?|NativeJinja)"
     r"(Unicode|Text|Str|Bytes|Mapping|Dict|Sequence|List|Tuple|Set|Int|Float|DateTime|Date)\b"
@@ -48,7 +49,7 @@ _WRAPPER_CLASS = re.compile(
 _KINDS = {"Unicode": "str", "Text": "str", "Mapping": "dict", "Sequence": "list"}
 # These differ from one run, or one copy of a project, to the next.
 _INCIDENTAL = re.compile(
-    r"(?<![\w.:/}])/(?:[^\s'\"/]+/)+|(?<=')/(?:[^'\n/]+/)+|\b0x[0-9a-f]{6,}|(?::\d+){1,2}(?=')"
+    r"(?<=')/(?:[^'\n/]+/)+|(?<![\w.:/}])/(?:[^\s'\"/]+/)+|\b0x[0-9a-f]{6,}|(?::\d+){1,2}(?=')"
     r"|ansible[-_](?:tmp|local)[-\w.]*|\b\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*"
 )
 # One error in the words of several releases, or with data around it. The first match counts.
@@ -86,7 +87,9 @@ class Failure:
 
     @property
     def line(self) -> tuple[str, int | None] | None:
-        return self.origin and (self.origin.file, self.origin.line)
+        """None for the playbook of `--action`, which each run has in a folder of its own."""
+        is_users = self.origin and os.path.exists(self.origin.file)
+        return (self.origin.file, self.origin.line) if self.origin and is_users else None
 
 
 def failures_of(result: CellResult) -> list[Failure]:

@@ -74,7 +74,7 @@ class Collector:
         if file.path not in self._placed:
             part = self._project.parts.add(kind, file.source.name, *parents, usual=usual)
             part.names = {file.source.stem, file.source.name} if content == "code" else set()
-            self._placed[file.path] = self._project.files[str(file.source)] = part
+            self._placed[file.path] = self._project.files[os.path.realpath(file.source)] = part
             self._project.documents.append(document := Document(file.path, part, ""))
             self._unread.append((file, document, content, home or self._top))
         return self._placed[file.path]

@@ -28,6 +28,7 @@ _VAULT_KEYS = ("vault_password_file", "vault_identity_list")
 _LOCAL_KEYS = frozenset(
     {key for key, _ in SEARCH_PATHS.values()}
     | {*_VAULT_KEYS, "ask_vault_pass", "collections_paths", "inventory", "config", "log_path"}
+    | {"become_password_file", "connection_password_file"}
 )
 # As settings in a file, these need nothing typed before `ansible-playbook`.
 _BETTER_IN_A_FILE = ("jinja2_native", "jinja2_extensions", "hash_behaviour")
@@ -151,4 +152,8 @@ def _parse_arguments(case: Case) -> tuple[argparse.Namespace, list[tuple[str, st
             "Join playbooks with import_playbook, and write an option's value after `=`."
         )
     valued = [(names[-1], value) for names in _WITH_VALUES for value in getattr(given, names[-1])]
+    valued = [
+        (name, str(_path(case.cwd, value)) if name.endswith(("-file", "-key")) else value)
+        for name, value in valued
+    ]
     return given, [*valued, *((flag, None) for flag in flags)]

@@ -35,12 +35,12 @@ class Clues:
     one_of: list[set[Part]] = field(default_factory=list)
 
 
-def clues_of(project: Project, trace: Trace, failure: Failure, finding: Finding | None) -> Clues:
+def clues_of(project: Project, trace: Trace, failure: Failure, findings: list[Finding]) -> Clues:
     task = failure.task
     clues = Clues(_task_at(project, failure.origin), project.parts.hosts.get(failure.host or ""))
     clues.words |= set(re.findall(r"'(\w+)'", failure.gist))
-    if finding and finding.variable:
-        clues.words |= words_in(finding.variable)
+    own_findings = (each for each in findings if failure.host in (each.host, *each.other_hosts))
+    clues.words |= words_in(next((each.variable or "" for each in own_findings), ""))
     if task:
         _follow(project, trace, task, clues)
         _pin_module_arguments(project, trace, task, clues)
@@ -106,13 +106,13 @@ def _task_at(project: Project, origin: Origin | None) -> Part | None:
     if origin is None or origin.line is None:
         return None
     # The playbook of `--action` is written anew for each run.
-    file = os.path.normpath(origin.file) if os.path.exists(origin.file) else "play.yml"
+    file = os.path.realpath(origin.file) if os.path.exists(origin.file) else "play.yml"
     begun = (project.parts.tasks.get((file, line)) for line in range(origin.line, 0, -1))
     return next(filter(None, begun), None)
 
 
 def _files(project: Project, paths: Iterable[str]) -> set[Part]:
-    return set(filter(None, (project.files.get(os.path.normpath(path)) for path in paths)))
+    return set(filter(None, (project.files.get(os.path.realpath(path)) for path in paths)))
 
 
 def guess(

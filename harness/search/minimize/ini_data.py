@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from harness.search.minimize.host_patterns import listed_host
 from harness.search.minimize.masking import Masking
-from harness.search.minimize.parts import Part, Parts
+from harness.search.minimize.parts import Kind, Mention, Part, Parts
 from harness.search.minimize.pieces import Entry, Listing, Piece
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]")
@@ -41,14 +41,15 @@ class IniData:
                 entries.append(self._host(line, group, section))
         return Listing(entries, closing="\n")
 
-    def extra_vars(self, text: str, parent: Part) -> Piece:
-        """Unlike in an inventory, every value is a str."""
+    def key_values(self, text: str, parent: Part, kind: Kind, mention: Mention) -> Piece:
+        """The words of `-e` or of a task's one-line arguments, where every value is a str."""
         entries = []
         for word in _EXTRA_WORD.findall(text):
             name, equals, source = word.partition("=")
-            part = self._parts.member("variable", name, parent)
+            part = self._parts.member(kind, name, parent)
             quote = _quote_of(source)
             value = source[1:-1] if quote else source
+            mention(part, value)
             piece = self._masking.string(part, source, value, _between(quote))
             entries.append(Entry(part, " ", [name, equals, piece]))
         return Listing(entries)
@@ -108,6 +109,10 @@ class IniData:
             entries.append(Entry(inner, line[position:start].decode(), piece))
             position = value.end_col_offset or start
         return Listing(entries, source[0], source[-1], source[0] + source[-1])
+
+
+def is_key_values(text: str) -> bool:
+    return all(re.match(r"\w+=", word) for word in _EXTRA_WORD.findall(text))
 
 
 def _quote_of(source: str) -> str:

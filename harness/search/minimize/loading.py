@@ -40,8 +40,9 @@ class _Loader:
     ) -> None:
         case, trace = failed.cell.case, failed.trace
         self._case, self._trace, self._run = case, trace, run
-        playbook = Path(os.path.normpath(case.cwd / (case.playbook or PLAYBOOK)))
-        self.project = project = Project(playbook.parent)
+        named = case.cwd / (case.playbook or PLAYBOOK)
+        self.project = project = Project(named.parent.resolve())
+        playbook = project.base / named.name
         if host:
             # First, so that it is the one that a range of hosts narrows to.
             project.parts.host(host)
@@ -68,6 +69,11 @@ class _Loader:
         )
         return list(dict.fromkeys(traced))
 
+    def _path(self, name: str) -> Path:
+        """A linked file stays where the link is, since that is where its `group_vars` are."""
+        path = self._case.cwd / os.path.expanduser(name)
+        return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
     def _add_made(self, path: str, text: str, content: Content, part: Part) -> None:
         self.project.documents.append(Document(path, part, self._cut(path, text, content, part)))
 
@@ -88,7 +94,7 @@ class _Loader:
     def _add_inventory(self) -> None:
         static: list[Folder | str] = []
         for index, name in enumerate(self._configuration.inventory):
-            source = Path(os.path.normpath(self._case.cwd / os.path.expanduser(name)))
+            source = self._path(name)
             number = str(index + 1) if index else ""
             if not source.exists():
                 self.project.inventory.append(f"hosts{number}.ini")
@@ -143,7 +149,7 @@ class _Loader:
         for index, text in enumerate(self._configuration.extra_vars):
             part = parts.add("holder", "")
             if text.startswith("@"):
-                source = Path(os.path.normpath(self._case.cwd / os.path.expanduser(text[1:])))
+                source = self._path(text[1:])
                 path = f"extra-vars{index + 1 if index else ''}{source.suffix}"
                 part = self._collector.add(
                     Folder(source, path), "variables", kind="holder", usual=True
@@ -155,7 +161,9 @@ class _Loader:
                     Argument(part, "-e", piece[:-1] if isinstance(piece, list) else piece)
                 )
             else:
-                piece = IniData(parts, self._masking).extra_vars(text, part)
+                piece = IniData(parts, self._masking).key_values(
+                    text, part, "variable", self._collector.mention_from_top
+                )
                 arguments.append(Argument(part, "-e", piece))
         for name, value in self._configuration.options:
             part = parts.add("setting", name)
@@ -218,7 +226,7 @@ def files_read(trace: Trace) -> list[str]:
         layer for task in trace.tasks for variable in task.variables for layer in variable.layers
     )
     origins = (*(task.origin for task in trace.tasks), *(layer.origin for layer in layers))
-    return sorted({os.path.normpath(origin.file) for origin in origins if origin})
+    return sorted(map(os.path.realpath, {origin.file for origin in origins if origin}))
 
 
 def _sources_in(folder: Folder) -> Iterator[Folder]:

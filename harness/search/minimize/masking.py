@@ -30,7 +30,8 @@ _STAND_INS: dict[str, object] = {
 }
 # These tell a reader why a value is a str, and tell nothing about its owner.
 _SWITCHES = frozenset({"true", "false", "yes", "no", "on", "off", "none", "null"})
-_QUOTED = re.compile(r"""(?<=['"])[^'"\n]{8,}(?=['"])""")
+_QUOTED = re.compile(r"""(?<=['"])[^'"\n]+(?=['"])""")
+_LONG_QUOTED = re.compile(r"""(?<=['"])[^'"\n]{8,}(?=['"])""")
 
 
 class Masking:
@@ -45,7 +46,13 @@ class Masking:
     def string(self, part: Part, source: str, value: str, spell: Callable[[str], str]) -> Piece:
         part.words |= words_in(value)
         self._parts.note_connection(part, value)
-        if part in self._parts.local or value.lower() in _SWITCHES or not has_literal(value):
+        if part in self._parts.local or value.lower() in _SWITCHES:
+            return source
+        # Replacing a string leaves its expressions alone, and they may quote a secret.
+        scrubbed = _QUOTED.sub(lambda found: self.scrub(found[0]), value)
+        if scrubbed != value:
+            return Text(part, source, scrubbed, spell, True)
+        if not has_literal(value):
             return source
         return Text(part, source, value, spell, self._is_secret(part, value))
 
@@ -74,7 +81,9 @@ class Masking:
 
     def code(self, part: Part, text: str) -> Piece:
         """In a plugin, only long string literals: a short secret would match its keywords."""
-        scrubbed = _QUOTED.sub(lambda found: self.scrub(found[0]), text)
+        scrubbed = (
+            _LONG_QUOTED.sub(lambda found: self.scrub(found[0]), text) if self._secrets else text
+        )
         return text if scrubbed == text else Secret(part, text, scrubbed)
 
     def scrub(self, text: str) -> str:

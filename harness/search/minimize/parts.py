@@ -1,7 +1,7 @@
 """The parts of a project that can be taken away, and which of them depend on which."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,6 +43,10 @@ class Part:
     def lineage(self) -> set["Part"]:
         """This part and all that it needs in order to be there."""
         return {self}.union(*(parent.lineage() for parent in self.parents))
+
+
+# Hears each string of a part, which may be the name of a file, a role or a collection.
+Mention = Callable[[Part, str], None]
 
 
 class Parts:

@@ -14,7 +14,7 @@ SecretsAs = Literal["plain", "vault", "real"]
 _JINJA = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})", re.DOTALL)
 _WORDS = re.compile(r"\w(?:.*\w)?")
 # A literal that is an expression's value, as opposed to a key or a plugin's name.
-_JINJA_LITERAL = re.compile(r"""(\{\{\s*|\b(?:default|d)\(\s*)(['"])(.+?)\2""")
+_JINJA_LITERAL = re.compile(r"""(\{\{[\s(]*|[~+]\s*|\b(?:default|d)\(\s*)(['"])(.+?)\2""")
 
 
 @dataclass(frozen=True)

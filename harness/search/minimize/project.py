@@ -91,6 +91,11 @@ class Project:
     # The part of each file that was read, by its original path.
     files: dict[str, Part] = field(default_factory=dict)
 
+    def hosts_in(self, parts: frozenset[Part]) -> list[str]:
+        """The hosts that are there, and those that are gone but still named in some text."""
+        words = set[str]().union(*(part.words for part in parts))
+        return [name for name, host in self.parts.hosts.items() if host in parts or name in words]
+
     def renamer(self, selection: Selection) -> Callable[[str], str]:
         """Replaces the renamed hosts wherever a text has one as a whole word."""
         free = (f"host{n}" for n in range(1, 2 * len(self.parts.hosts) + 2))

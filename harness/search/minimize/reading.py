@@ -13,16 +13,16 @@ from harness.errors import InputError
 from harness.search.minimize import text_data, yaml_source
 from harness.search.minimize.ini_data import IniData
 from harness.search.minimize.masking import PLACEHOLDER, Masking, without_secrets
-from harness.search.minimize.parts import Part, words_in
+from harness.search.minimize.parts import Mention, Part, words_in
 from harness.search.minimize.pieces import Listing, Piece, Secret
 from harness.search.minimize.project import Document, Project
 from harness.search.minimize.yaml_tasks import YamlTasks
 from harness.trace.events import Variable
 
 Content = Literal["inventory", "variables", "plays", "tasks", "meta", "code", "text", "any"]
-Mention = Callable[[Part, str], None]
 
 MOST_BYTES = 16 << 20
+_MOST_BYTES_CUT_INTO_LINES = 256 << 10
 YAML_ENDINGS = ("", ".yml", ".yaml", ".json")
 VAULT_HEADER = b"$ANSIBLE_VAULT"
 # What a plugin may know a variable, a module or a helper file by.
@@ -39,17 +39,23 @@ class Reader:
         self._bytes = 0
 
     def read(self, file: Path, document: Document, content: Content, mention: Mention) -> None:
-        self._bytes += file.stat().st_size
+        size = file.stat().st_size
+        if content == "text" and size > _MOST_BYTES_CUT_INTO_LINES:
+            content = "code"
+        if content == "code" and size > MOST_BYTES:
+            # An archive that some task copies. If the failure needs its content, the trials say so.
+            return
+        self._bytes += 0 if content == "code" else size
         if self._bytes > MOST_BYTES:
             raise InputError(
-                f"{file}: with this file the case reads more than {MOST_BYTES >> 20} MiB, "
-                "which is the most that minimize takes."
+                f"{file}: with this file the case has over {MOST_BYTES >> 20} MiB of tasks and "
+                "variables, which is the most that minimize takes."
             )
         data, part = file.read_bytes(), document.part
         text = data.decode("utf-8-sig", "surrogateescape")
         document.has_bom = data.startswith(codecs.BOM_UTF8)
         if data.startswith(VAULT_HEADER):
-            stand_in = self._stand_in(str(file), part, content, mention)
+            stand_in = self._stand_in(os.path.realpath(file), part, content, mention)
             document.piece, document.is_vaulted = Secret(part, text, stand_in), True
         elif content == "code" or "\0" in text:
             part.words |= words_in(" ".join(_NAMES_IN_CODE.findall(text)))
@@ -59,7 +65,7 @@ class Reader:
             # A path into the project would lead back to the original.
             text = text.replace("\r\n", "\n")
             text = re.sub(rf"(?<![\w./]){re.escape(f'{self._project.base}{os.sep}')}", "", text)
-            document.piece = self.cut(str(file), text, part, content, mention)
+            document.piece = self.cut(os.path.realpath(file), text, part, content, mention)
 
     def cut(self, file: str, text: str, part: Part, content: Content, mention: Mention) -> Piece:
         parts = self._project.parts
@@ -90,7 +96,7 @@ class Reader:
             variable.name: without_secrets(layer.value)
             for variable in self._variables()
             for layer in variable.layers
-            if layer.origin and layer.origin.file == file
+            if layer.origin and os.path.realpath(layer.origin.file) == file
         }
         if not defined:
             return "" if content in ("variables", "any") else PLACEHOLDER + "\n"

@@ -16,7 +16,7 @@ from harness.search.minimize.parts import Part
 from harness.search.minimize.project import Project
 from harness.search.minimize.reproducer import Reproducer
 from harness.search.minimize.shrinking import Shrinker
-from harness.search.minimize.trials import Trials
+from harness.search.minimize.trials import Trials, cause_of
 from harness.search.repeating import check_repeatable
 from harness.search.stopping import Stopped
 
@@ -46,9 +46,11 @@ class _Search:
 
     def find(self, folder: Path, out: Path) -> Reproducer:
         original = self._original()
-        failure = failures_of(original)[0]
+        # Hosts end in any order, and may fail in different ways. Take one that has an explanation.
+        failures = sorted(failures_of(original), key=lambda each: each.host or "")
+        failure = min(failures, key=lambda each: cause_of(original, each) is None)
         project = load(original, failure.host, self._run)
-        clues = clues_of(project, original.trace, failure, next(iter(original.findings), None))
+        clues = clues_of(project, original.trace, failure, original.findings)
         trials = Trials(project, original, failure, clues.task, folder, self._run)
         shrinker = Shrinker(project, clues, trials.fails)
         nearby, _ = guess(project, clues, shrinker.everything, every=["variable"])
@@ -57,6 +59,8 @@ class _Search:
         if is_real:
             _pin_for_real_modules(project, clues, nearby)
 
+        if len({(each.line, each.gist) for each in failures}) > 1:
+            self._say(f"Hosts fail in different ways. Taking {failure.host!a}; choose with --limit")
         self._say("Trying what the trace points to")
         if not self._start(shrinker, trials, is_real):
             raise HarnessError(
@@ -74,6 +78,7 @@ class _Search:
             self._say("Taking away what the failure does not need")
             shrinker.shrink()
             if not is_real:
+                shrinker.release_host()
                 shrinker.mask()
             # A real host with another name is another machine, and another string another file.
             if not is_real or not trials.local.isdisjoint(shrinker.best.parts):

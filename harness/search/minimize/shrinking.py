@@ -46,6 +46,16 @@ class Shrinker:
         while any([self._sweep_kind(kind) for kind in _ORDER]):  # noqa: C419  (each kind, in turn)
             pass
 
+    def release_host(self) -> None:
+        """If the failure needs other hosts, one of those may fail in this one's place."""
+        clues, there = self._clues, self.best.parts
+        if clues.host and sum(host in there for host in self._parts.hosts.values()) > 1:
+            listings = set(self._parts.listings.get(clues.host, ()))
+            clues.one_of = [parts for parts in clues.one_of if parts != listings]
+            clues.pinned.discard(clues.host)
+            self._needed -= set(clues.host.refers)
+            self.shrink()
+
     def mask(self) -> None:
         """Once the parts that needed real secrets are gone, the others may take placeholders."""
         ways: tuple[SecretsAs, ...] = ("plain", "vault")
@@ -56,8 +66,7 @@ class Shrinker:
 
     def anonymize(self, error: str, *, strings: bool = True) -> None:
         there = self.best.parts
-        hosts = [name for name, host in self._parts.hosts.items() if host in there]
-        hosts = [name for name in hosts if name not in _LOCAL_NAMES]
+        hosts = [name for name in self._project.hosts_in(there) if name not in _LOCAL_NAMES]
         texts = [text for _, text in self._project.candidate(self.best).kept] if strings else []
         names = {name for part in there for name in part.names}
         values = dict.fromkeys(text.value for text in texts if self._is_data(text, names))

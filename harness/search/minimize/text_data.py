@@ -1,10 +1,9 @@
 """Cuts templates and other text files into parts: lines, and Jinja blocks with their lines."""
 
 import re
-from collections.abc import Callable
 
 from harness.search.minimize.masking import Masking
-from harness.search.minimize.parts import Part, Parts
+from harness.search.minimize.parts import Mention, Part, Parts
 from harness.search.minimize.pieces import Entry, Listing, Piece
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
@@ -16,9 +15,7 @@ _CLOSES = re.compile(r"\{%[-+]?\s*end")
 _BRANCHES = re.compile(r"\{%[-+]?\s*el(?:se|if)|^#jinja2:")
 
 
-def lines(
-    text: str, file: Part, parts: Parts, masking: Masking, mention: Callable[[Part, str], None]
-) -> Piece:
+def lines(text: str, file: Part, parts: Parts, masking: Masking, mention: Mention) -> Piece:
     entries, open_blocks = [], [file]
     for line in filter(None, _LINE.findall(_COMMENT.sub("", text))):
         change = len(_OPENS.findall(line)) - len(_CLOSES.findall(line))

@@ -104,8 +104,8 @@ def _size(project: Project, parts: frozenset[Part]) -> Size:
 
 
 def _kept(project: Project, selection: Selection, candidate: Candidate) -> Iterator[Kept]:
-    for name, host in project.parts.hosts.items():
-        if host in selection.parts and name not in selection.renamed:
+    for name in project.hosts_in(selection.parts):
+        if name not in selection.renamed:
             yield Kept("host", name)
     for name, group in project.parts.groups.items():
         if group in selection.parts and group.kind == "group":
@@ -131,5 +131,5 @@ def _notes(candidate: Candidate, result: CellResult, *, is_local: bool) -> Itera
     elif connects(trace):
         yield "Stock Ansible connects on its way to the failure. Add `-c local` to run it here."
     for file in files_read(trace):
-        if os.path.isabs(file) and not Path(file).is_relative_to(folder) and os.path.exists(file):
+        if not Path(file).is_relative_to(folder) and os.path.isfile(file):
             yield f"It still reads {file}, which another machine may lack."

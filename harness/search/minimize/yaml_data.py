@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from harness.search.minimize.host_patterns import listed_host
 from harness.search.minimize.masking import ENCRYPTED_PLACEHOLDER, PLACEHOLDER, Masking
-from harness.search.minimize.parts import Kind, Part, Parts
+from harness.search.minimize.parts import Kind, Mention, Part, Parts
 from harness.search.minimize.pieces import Entry, Listing, Piece, Secret
 from harness.search.minimize.yaml_source import Member, Node
 
@@ -19,15 +19,13 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 
 
 class YamlData:
-    """One file. `mention` hears each string, which may be the name of another file."""
-
     def __init__(
         self,
         file: str,
         text: str,
         parts: Parts,
         masking: Masking,
-        mention: Callable[[Part, str], None],
+        mention: Mention,
     ) -> None:
         self.file, self.text = file, text
         self.parts, self.masking, self.mention = parts, masking, mention
@@ -92,7 +90,7 @@ class YamlData:
     @staticmethod
     def _or_null(node: Node, piece: Piece) -> Piece:
         """A host or group with nothing left is written as people write it."""
-        is_bare = isinstance(piece, Listing) and not (node.is_flow or node.anchor)
+        is_bare = not (node.is_flow or node.anchor)
         return piece._replace(empty="") if is_bare and isinstance(piece, Listing) else piece
 
     def collection(

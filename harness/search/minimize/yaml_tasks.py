@@ -1,5 +1,6 @@
 """Cuts playbooks and task files into parts."""
 
+from harness.search.minimize.ini_data import IniData, is_key_values
 from harness.search.minimize.parts import Part
 from harness.search.minimize.pieces import Choice, Entry, Listing, Mark, Piece
 from harness.search.minimize.yaml_data import YamlData
@@ -93,6 +94,9 @@ class YamlTasks(YamlData):
         if key.rpartition(".")[2] == "set_fact":
             owner.names |= {member.key.value for member in value.members if member.key}
             owner.names |= {word.partition("=")[0] for word in value.value.split() if "=" in word}
+        if value.value and value.value == self.source(value) and is_key_values(value.value):
+            words = IniData(self.parts, self.masking)
+            return part, [words.key_values(value.value, part, "argument", self.mention)]
         return part, self.data(value, part, "argument")
 
     def _gathering(self, value: Node, parent: Part) -> Piece:
