@@ -39,6 +39,12 @@ class Clue:
         made = self.root.production
         return made if made and not made.rest else None
 
+    def written_str(self, syntax: str) -> Place | None:
+        """Where the value stands, if it is a str written out in `yaml` or in `ini`."""
+        place = self.root.place
+        is_literal = self.value.kind == "str" and not self.root.production
+        return place if is_literal and place and place.syntax.startswith(syntax) else None
+
     @property
     def subject(self) -> str:
         name = variable_name(self.root)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,11 +41,6 @@ class _Annotation:
         return (
             f"::{self.severity} {written}::{printable(message, lines=True).translate(_IN_MESSAGE)}"
         )
-
-
-def finding_annotations(findings: Iterable[Finding], cwd: Path | None = None) -> str:
-    """For findings that belong to no cell. Their files are named from `cwd`."""
-    return "\n".join(_of_finding(finding, cwd or Path.cwd()).command() for finding in findings)
 
 
 def github_report(results: Sequence[CellResult]) -> str:

@@ -8,6 +8,15 @@ HERE = "  <<<"
 CLASSIC = ("2.9", "2.18")
 NEW = ("latest",)
 
+WHOLE_HOST_PLAY = """
+- hosts: all
+  gather_facts: false
+  tasks:
+    - conditional_set_fact_unguarded:
+        facts: "{{ hostvars[inventory_hostname] }}"
+        vars: {chosen: selector}
+"""
+
 
 @dataclass
 class Scenario:

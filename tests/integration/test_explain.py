@@ -5,16 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.integration.scenarios import WHOLE_HOST_PLAY as PLAY
 from tests.support import ROOT
 
-PLAY = """
-- hosts: all
-  gather_facts: false
-  tasks:
-    - conditional_set_fact_unguarded:
-        facts: "{{ hostvars[inventory_hostname] }}"
-        vars: {chosen: selector}
-"""
 HARMLESS = (
     "true",
     "12",

@@ -3,16 +3,9 @@
 import codecs
 import subprocess
 
+from tests.integration.scenarios import WHOLE_HOST_PLAY as PLAY
 from tests.support import ROOT, command, command_json, stock, write
 
-PLAY = """
-- hosts: all
-  gather_facts: false
-  tasks:
-    - conditional_set_fact_unguarded:
-        facts: "{{ hostvars[inventory_hostname] }}"
-        vars: {chosen: selector}
-"""
 PLUGINS = {"ANSIBLE_ACTION_PLUGINS": str(ROOT / "action_plugins")}
 
 

@@ -14,13 +14,8 @@ NAME = "ini-quoting"
 
 
 def explain(clue: Clue) -> Finding | None:
-    place = clue.root.place
-    if (
-        place is None
-        or not place.syntax.startswith("ini")
-        or clue.value.kind != "str"
-        or clue.root.production
-    ):
+    place = clue.written_str("ini")
+    if place is None:
         return None
     if (
         place.syntax == "ini-vars"

@@ -9,13 +9,8 @@ NAME = "quoted-literal"
 
 
 def explain(clue: Clue) -> Finding | None:
-    place = clue.root.place
-    if (
-        place is None
-        or not place.syntax.startswith("yaml")
-        or clue.value.kind != "str"
-        or clue.root.production
-    ):
+    place = clue.written_str("yaml")
+    if place is None:
         return None
     apparent = apparent_value(clue.value.text)
     if apparent is None or not clue.would_fit(apparent[0]) or clue.root.setter:

@@ -5,7 +5,7 @@ import pytest
 
 from harness.diagnosis.finding import Finding
 from harness.environments import Target
-from harness.report.github import finding_annotations, github_report
+from harness.report.github import github_report
 from harness.report.junit import junit_report
 from harness.runner.case import Case
 from harness.runner.result import Cell, CellResult
@@ -85,7 +85,7 @@ def test_only_what_a_case_file_does_not_expect_is_annotated():
 def test_users_text_cannot_become_a_workflow_command():
     awkward = finding(message=AWKWARD, file="a,line=1::b\n.yml", severity="warning")
 
-    (line,) = finding_annotations([awkward], Path("/repo")).splitlines()
+    line, _summary = github_report([result("pass", awkward)]).splitlines()
 
     assert line.startswith("::warning file=a%2Cline=1%3A%3Ab\\n.yml,line=9,title=")
     assert "100%25 <b>" in line
