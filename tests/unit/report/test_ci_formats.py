@@ -87,5 +87,5 @@ def test_users_text_cannot_become_a_workflow_command():
 
     line, _summary = github_report([result("pass", awkward)]).splitlines()
 
-    assert line.startswith("::warning file=a%2Cline=1%3A%3Ab\\n.yml,line=9,title=")
+    assert line.startswith("::warning file=infra/a%2Cline=1%3A%3Ab\\n.yml,line=9,title=")
     assert "100%25 <b>" in line
