@@ -1,9 +1,16 @@
+import signal
+
 import pytest
 
 from harness.environments import resolve
 from harness.runner.case import Case
 from harness.runner.matrix import Runner
 from tests.support import write
+
+
+def pytest_configure():
+    # A shell's background jobs ignore SIGINT, and would pass that on to the commands under test.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

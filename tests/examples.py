@@ -8,6 +8,8 @@ import re
 import shlex
 import subprocess
 
+from tests.support import write
+
 _BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```', re.M | re.S)
 
 
@@ -19,7 +21,7 @@ def run_examples(page, folder, program):
     """`program` is the words that start `ansible-harness`. Returns how many commands were run."""
     for _, title, text in blocks(page):
         if title:
-            (folder / title).write_text(text)
+            write(folder, {title: text})
     sessions = (text for language, _, text in blocks(page) if language == "console")
     examples = [example for text in sessions for example in re.split(r"^\$ ", text, flags=re.M)[1:]]
     for example in examples:

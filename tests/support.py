@@ -53,7 +53,12 @@ def stock(spec, *args, cwd, env=None):
     return subprocess.run(
         [environment.interpreter, environment.playbook_script, *map(str, args)],
         cwd=cwd,
-        env={**os.environ, "ANSIBLE_RETRY_FILES_ENABLED": "0", **(env or {})},
+        env={
+            **os.environ,
+            "ANSIBLE_RETRY_FILES_ENABLED": "0",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **(env or {}),
+        },
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

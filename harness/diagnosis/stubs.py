@@ -113,7 +113,12 @@ def _behind(failure: Failure) -> Behind | None:
     if firm := [clue for clue in clues_in_error(failure) if clue.is_firm]:
         # Made-up text has the type that real text would, and no text will do for a number.
         return made_up_source(clue.use for clue in firm if clue.expected not in NUMBERS)
-    if failure.broken or failure.crash is None:
+    if (
+        failure.broken
+        or failure.attempt is None
+        or failure.attempt.plugin_args is None
+        or failure.attempt.calls
+    ):
         return made_up_source(failure.given)
     # A plugin that refuses a value, such as a file name, says which.
     quoted = (

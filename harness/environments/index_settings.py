@@ -15,8 +15,6 @@ import platformdirs
 
 from harness.errors import InputError
 
-PUBLIC_INDEX = "https://pypi.org/simple"
-
 
 @dataclass(frozen=True)
 class IndexSettings:
@@ -45,6 +43,13 @@ def load() -> IndexSettings:
     return _from_uv() or _from_pip()
 
 
+def public_index() -> str:
+    """The index that installers use when no setting names one."""
+    from unearth import PackageFinder
+
+    return PackageFinder().sources[0]["url"].rstrip("/")
+
+
 def without_passwords(text: str) -> str:
     return re.sub(r"://[^/\s]*@", "://", text)
 
@@ -67,7 +72,7 @@ def _from_uv() -> IndexSettings | None:
         trusted += table.get("allow-insecure-host", [])
     if not any([*defaults, *extras, *links]):
         return None
-    indexes = [*extras, next(filter(None, defaults), PUBLIC_INDEX)]
+    indexes = [*extras, next(filter(None, defaults), None) or public_index()]
     return IndexSettings(
         tuple(_as_url(_with_credentials(index)) for index in indexes),
         tuple(_as_url(link) for link in links if link),
@@ -127,7 +132,7 @@ def _from_pip() -> IndexSettings:
     def option(name: str) -> str:
         return os.environ.get("PIP_" + name.upper().replace("-", "_")) or options.get(name, "")
 
-    indexes = [*option("extra-index-url").split(), option("index-url") or PUBLIC_INDEX]
+    indexes = [*option("extra-index-url").split(), option("index-url") or public_index()]
     if option("no-index").lower() in ("1", "true", "yes", "on"):
         indexes = []
     return IndexSettings(

@@ -13,8 +13,8 @@ import signal
 _PREFIX = "pid-"
 
 
-def _entry(scratch: str) -> str:
-    return os.path.join(scratch, _PREFIX + str(os.getpid()))
+def _entry(scratch: str, pid: int | None = None) -> str:
+    return os.path.join(scratch, _PREFIX + str(pid or os.getpid()))
 
 
 def enrol(scratch: str) -> None:
@@ -26,12 +26,28 @@ def withdraw(scratch: str) -> None:
         os.unlink(_entry(scratch))
 
 
+def has_vanished(scratch: str) -> bool:
+    """Whether a listed process has ended without withdrawing."""
+    try:
+        for pid in _listed(scratch):
+            os.kill(pid, 0)
+    except ProcessLookupError:
+        return os.path.exists(_entry(scratch, pid))
+    return False
+
+
 def end_all(scratch: str) -> None:
     """Kill each listed process's group. A worker that leads none dies with the run's group."""
-    with contextlib.suppress(FileNotFoundError):
-        for name in os.listdir(scratch):
-            if name.startswith(_PREFIX):
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(int(name[len(_PREFIX) :]), signal.SIGKILL)
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(os.path.join(scratch, name))
+    for pid in _listed(scratch):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(_entry(scratch, pid))
+
+
+def _listed(scratch: str) -> list[int]:
+    try:
+        names = os.listdir(scratch)
+    except FileNotFoundError:
+        return []
+    return [int(name[len(_PREFIX) :]) for name in names if name.startswith(_PREFIX)]

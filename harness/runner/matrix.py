@@ -3,8 +3,8 @@
 import os
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterable, Sequence
-from types import TracebackType
 from typing import Protocol, Self
 
 from harness.diagnosis import diagnose
@@ -54,12 +54,7 @@ class Runner:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -136,6 +131,10 @@ class Runner:
             return CellResult(cell, "error", trace, problem=str(error), is_bad_input=bad_input)
         except OSError as error:
             return CellResult(cell, "error", trace, problem=f"The cell could not run: {error}")
+        except PoolClosed:
+            raise
+        except Exception as error:
+            return CellResult(cell, "error", trace, problem=_own_fault(error))
 
     def _execute(
         self, cell: Cell, configuration: invocation.Configuration, warm: bool
@@ -171,8 +170,23 @@ def _diagnosed(finished: dict[int, CellResult]) -> list[CellResult]:
     for result in results:
         if result.outcome != "error":
             peers = _nearest(result, passing) if result.outcome == "fail" else []
-            result.findings = diagnose(result.trace, peers, result.cell.case.cwd)
+            try:
+                result.findings = diagnose(result.trace, peers, result.cell.case.cwd)
+            except HarnessError:
+                raise
+            except Exception as error:
+                result.outcome, result.problem = "error", _own_fault(error)
     return results
+
+
+def _own_fault(error: Exception) -> str:
+    """A bug that one cell runs into must not cost the others. Its text might quote a secret."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(place.filename)}:{place.lineno}"
+    return (
+        f"The harness failed on this cell, with {type(error).__name__} at {where}. Please "
+        f"report it."
+    )
 
 
 def _nearest(result: CellResult, passing: Sequence[CellResult]) -> list[Trace]:

@@ -23,6 +23,8 @@ from harness.runner.output import BoundedOutput
 
 _LAUNCHER = Path(probe.__file__).with_name("launch.py")
 _GRACE_SECONDS = 2
+# What Ansible exits with when it notices a dead worker itself.
+_DEAD_WORKER_STATUS = 1
 
 
 class ServerLost(Exception):
@@ -108,7 +110,7 @@ class Server:
         try:
             try:
                 channel.send(self._control, request, [writing, trace.fileno()])
-                status = self._attend(reading, output, timeout, ask)
+                status = self._attend(request["scratch"], reading, output, timeout, ask)
                 if status is None:
                     self.stop()
             except (EOFError, ConnectionError):
@@ -130,9 +132,15 @@ class Server:
             os.close(writing)
 
     def _attend(
-        self, reading: int, output: BoundedOutput, timeout: float | None, ask: Callable[[str], str]
+        self,
+        scratch: str,
+        reading: int,
+        output: BoundedOutput,
+        timeout: float | None,
+        ask: Callable[[str], str],
     ) -> int | None:
         deadline = time.monotonic() + (timeout or float("inf"))
+        last_whole = time.monotonic()
         while (left := deadline - time.monotonic()) > 0:
             # A killed server's run still holds the socket open, so look in on the server too.
             ready = select.select([reading, self._control.fileno()], [], [], min(left, 0.25))[0]
@@ -147,6 +155,12 @@ class Server:
                 deadline += time.monotonic() - asked_at
             elif not self.is_alive:
                 raise EOFError
+            elif ready or not processes.has_vanished(scratch):
+                last_whole = time.monotonic()
+            elif time.monotonic() - last_whole > _GRACE_SECONDS:
+                # Ansible waits for ever for a worker that left with status 0.
+                self.stop()
+                return _DEAD_WORKER_STATUS
         return None
 
     def interrupt(self) -> None:

@@ -90,8 +90,6 @@ def start_hanging(project, spec, *hows):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A shell's background jobs ignore SIGINT, and would pass that on.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     eventually((project / "pids").exists)
     return process
@@ -225,3 +223,15 @@ def test_two_commands_at_once(project):
     both = [subprocess.Popen(arguments, cwd=project, stdout=subprocess.DEVNULL) for _ in range(2)]
 
     assert [process.wait(120) for process in both] == [0, 0]
+
+
+def test_a_bug_in_a_rule_costs_one_cell(run_project, monkeypatch):
+    monkeypatch.setattr("harness.diagnosis.rules.FOR_RUNS", (lambda trace: 1 / 0,))
+
+    result = run_project(
+        "2.18", {"play.yml": "- hosts: all\n", "hosts.yml": "all: {hosts: {h1: }}"}
+    )
+
+    assert result.outcome == "error"
+    assert "ZeroDivisionError at test_faults.py" in result.problem
+    assert "PLAY RECAP" in result.output

@@ -1,6 +1,7 @@
 """The package as users get it, outside the checkout, and the manual's examples."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -54,8 +55,11 @@ def test_the_demo_and_the_readme(tmp_path, source, python):
     assert run_examples(ROOT / "README.md", elsewhere, [program]) == 7
 
 
-def test_the_examples_of_the_command_line_page(tmp_path):
-    assert (
-        run_examples(ROOT / "docs/command-line.md", tmp_path, [sys.executable, "-m", "harness"])
-        == 4
-    )
+@pytest.mark.parametrize(
+    ("page", "count"), [("command-line", 4), ("inventories", 3), ("upgrading", 2), ("search", 2)]
+)
+def test_the_examples_of_the_manual(tmp_path, page, count):
+    shutil.copytree(ROOT / "inventories", tmp_path / "inventories")
+    program = [sys.executable, "-m", "harness"]
+
+    assert run_examples(ROOT / f"docs/{page}.md", tmp_path, program) == count

@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from harness.environments import default_python, resolve
+from harness.report.summary import failed_tasks
 from harness.runner.case import Case
 from harness.runner.matrix import Runner
 from harness.runner.result import Cell
@@ -78,7 +79,7 @@ def test_both_plugins_on_every_inventory(row, tmp_path):
             assert (result.outcome, result.findings) == ("pass", []), name
         else:
             assert result.outcome == "fail", name
-            assert ERRORS[verdict] in result.trace.failures[0].message
+            assert ERRORS[verdict] in failed_tasks(result)[0].message
             first = result.findings[0]
             if is_unsupported_python:
                 assert first.rule == "controller-python"

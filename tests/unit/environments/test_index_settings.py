@@ -19,7 +19,7 @@ def no_settings(monkeypatch, tmp_path):
 
 
 def test_the_default_is_the_public_index():
-    assert index_settings.load().indexes == (index_settings.PUBLIC_INDEX,)
+    assert index_settings.load().indexes == (index_settings.public_index(),)
 
 
 def test_uv_wins_over_pip(monkeypatch):
