@@ -1,5 +1,6 @@
 """Runs cells in parallel, on servers that are kept for as long as the runner is open."""
 
+import importlib
 import os
 import threading
 import time
@@ -10,7 +11,7 @@ from typing import Protocol, Self
 from harness.diagnosis import diagnose
 from harness.environments import Target, ensure
 from harness.errors import HarnessError, InputError
-from harness.runner import invocation, outcome
+from harness.runner import invocation
 from harness.runner.case import Case
 from harness.runner.pool import PoolClosed, ServerPool
 from harness.runner.prompts import Prompts
@@ -21,6 +22,12 @@ from harness.trace.model import Trace
 from harness.trace.reader import read_trace
 
 _MOST_PASSING_COMPARED = 4
+_NEEDED_AFTERWARDS = (
+    "harness.runner.outcome",
+    "harness.diagnosis.investigation",
+    "harness.diagnosis.presenting",
+    "jinja2",
+)
 
 
 class Progress(Protocol):
@@ -96,6 +103,9 @@ class Runner:
         try:
             for thread in threads:
                 thread.start()
+            # While Ansible starts, this process has nothing else to do.
+            for name in _NEEDED_AFTERWARDS:
+                importlib.import_module(name)
             for thread in threads:
                 thread.join()
         except KeyboardInterrupt:
@@ -152,14 +162,18 @@ class Runner:
                     self._prompts.ask,
                 )
             except ServerLost as lost:
+                from harness.runner.outcome import is_config_error, not_started
+
                 # Once a run has begun, what was printed may hold secrets.
                 if raw.seek(0, os.SEEK_END) or not lost.output.strip():
                     raise HarnessError("The process that served this cell was killed.") from None
-                kind = InputError if outcome.is_config_error(lost.output) else HarnessError
-                raise kind(outcome.not_started(lost.output)) from None
+                kind = InputError if is_config_error(lost.output) else HarnessError
+                raise kind(not_started(lost.output)) from None
             raw.seek(0)
             trace = read_trace(raw, environment.ansible, environment.python, self._prompts.answers)
-        result = outcome.judge(cell, run, trace)
+        from harness.runner.outcome import judge
+
+        result = judge(cell, run, trace)
         result.seconds = time.monotonic() - began
         return result
 

@@ -183,3 +183,28 @@ def test_every_run_prints_what_importing_ansible_printed(tmp_path):
 
     assert "world writable" in cold.output
     assert warm.output == cold.output
+
+
+@pytest.mark.parametrize("spec", ["2.16", "2.18", "latest"])
+def test_a_role_that_comes_late_may_still_shadow_a_builtin_filter(tmp_path, runner, spec):
+    files = {
+        "play.yml": """
+            - hosts: all
+              gather_facts: false
+              tasks:
+                - set_fact: {first: "{{ 'a' | b64encode }}"}
+                - set_fact: {second: "{{ 'a' | b64encode }}"}
+                - include_role: {name: late}
+            """,
+        "roles/late/tasks/main.yml": "- set_fact: {third: \"{{ 'a' | b64encode }}\"}",
+        "roles/late/filter_plugins/mine.py": """
+            class FilterModule:
+                def filters(self):
+                    return {"b64encode": lambda text: "mine"}
+            """,
+    }
+    case = Case(playbook="play.yml", inventory=["h1,"], cwd=write(tmp_path, files))
+
+    facts = runner.run_one(case, resolve(spec)[0]).trace.facts["h1"]
+
+    assert [facts[name].text for name in ("first", "second", "third")] == ["YQ==", "YQ==", "mine"]

@@ -7,6 +7,7 @@ from typing import Any
 from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.plugins.action import ActionBase
 from ansible.plugins.connection import ConnectionBase
+from ansible.utils import display
 
 from .. import settings
 from ..patching import around, optional_module, rebind
@@ -44,6 +45,8 @@ def install() -> None:
     def _(original: Any, manager: Any) -> Any:
         if is_on():
             manager._run_additional_callbacks = False
+            # The log goes to the null device, but formatting it would still take time.
+            display.logger = None
         return original(manager)
 
     # To 2.15 Ansible starts `ssh` to choose a default transport, even for local hosts.

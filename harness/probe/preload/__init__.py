@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 
-from . import folders, libraries, options, plugins, routing
+from . import filters, folders, libraries, options, plugins, routing
 
 _STEPS = (
     libraries.import_late_modules,
@@ -16,6 +16,7 @@ _STEPS = (
     folders.preload,
     plugins.preload,
     options.preload,
+    filters.preload,
     libraries.exercise_jinja,
     libraries.compile_patterns,
     libraries.resolve_result_fields,
