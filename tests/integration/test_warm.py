@@ -116,7 +116,8 @@ INTROSPECTING = {
           gather_facts: false
           tasks:
             - debug: {msg: "{{ lookup('env', 'NOTHING') | basename is string }}"}
-            - introspect:
+            # With a filter and a test, since from its second task on a warm run has those loaded.
+            - introspect: {unused: "{{ 'a' | basename is match('a') }}"}
         """,
     "action_plugins/introspect.py": """
         import sys
