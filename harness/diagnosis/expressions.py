@@ -63,8 +63,7 @@ class Usage:
 
 
 def usages(render: Render) -> tuple[Usage, ...]:
-    is_bare = "{{" not in render.text and "{%" not in render.text
-    if not is_bare:
+    if not _is_bare(render):
         return _usages(render.text, False)
     return (
         _usages("{{ " + render.text + " }}", render.purpose == "condition")
@@ -75,6 +74,27 @@ def usages(render: Render) -> tuple[Usage, ...]:
 
 def references(text: str) -> list[Reference]:
     return [usage.subject for usage in _usages(text, False)]
+
+
+def names_decided_by(render: Render, name: str) -> set[str]:
+    """The variables that are read or not, depending on a test of `name`."""
+    from jinja2 import nodes
+
+    def names_in(node: nodes.Node) -> set[str]:
+        below = {each.name for each in node.find_all(nodes.Name)}
+        return below | {node.name} if isinstance(node, nodes.Name) else below
+
+    tree = _parse("{{ " + render.text + " }}" if _is_bare(render) else render.text)
+    decided: set[str] = set()
+    for node in tree.find_all((nodes.If, nodes.CondExpr, nodes.And, nodes.Or)) if tree else ():
+        # Each of these has its test as its first part.
+        if name in names_in(next(node.iter_child_nodes())):
+            decided |= names_in(node)
+    return decided
+
+
+def _is_bare(render: Render) -> bool:
+    return "{{" not in render.text and "{%" not in render.text
 
 
 def takes_a_filter(expression: str) -> bool:

@@ -8,7 +8,7 @@ from harness.diagnosis.clue import Clue
 from harness.diagnosis.errors_read import clues_in_error
 from harness.diagnosis.failure import Failure, failures_of
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.misuse import misuses
+from harness.diagnosis.misuse import misuses, misuses_behind
 from harness.diagnosis.rules import wrong_type
 from harness.diagnosis.stubs import made_up_source, stub_behind
 from harness.diagnosis.suspects import suspects
@@ -42,11 +42,7 @@ def _explain_failure(failure: Failure, passing: Sequence[Trace]) -> list[Finding
         if found := list(find(failure)):
             return found
     clues = clues_in_error(failure)
-    mistaken = [
-        clue
-        for render, task in failure.contributing.items()
-        for clue in misuses(failure.trace, task, render, is_fatal=True)
-    ]
+    mistaken = list(misuses_behind(failure))
     # A type error has its own cause. Any other failure may follow from a wrong branch.
     for group in (clues, mistaken):
         if found := _explained(group):
@@ -76,7 +72,7 @@ def _silent(trace: Trace) -> Iterator[Finding]:
         for render in task.renders:
             if not render.reads or render.error:
                 continue
-            mistaken = list(misuses(trace, task, render, is_fatal=False))
+            mistaken = list(misuses(trace, task, render))
             clues = [clue for clue in mistaken if not made_up_source([clue.use])]
             explained = _explained(clues)
             yield from explained or (wrong_type.describe(clue) for clue in clues if clue.is_firm)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from harness.diagnosis.clue import Clue
-from harness.diagnosis.expressions import Reference, Usage, usages
+from harness.diagnosis.expressions import Reference, Usage, names_decided_by, usages
+from harness.diagnosis.failure import Failure
 from harness.diagnosis.literals import (
     FALSE_WORDS,
     apparent_value,
@@ -31,8 +33,29 @@ _KINDS_TESTED = {
 _WORTH_PARSING = re.compile(r"[=!]=|\b(?:in|is|selectattr|rejectattr)\b")
 
 
-def misuses(trace: Trace, task: TaskRun, render: Render, *, is_fatal: bool) -> Iterator[Clue]:
-    """`is_fatal` says that the play failed and this template had a part in it."""
+def misuses_behind(failure: Failure) -> Iterator[Clue]:
+    """Only those that can have led to the failure. The rest are reported as warnings."""
+    for render, task in failure.contributing.items():
+        is_verdict = failure.is_deliberate and render in failure.focus
+        for clue in misuses(failure.trace, task, render, is_verdict=is_verdict):
+            if _leads_to(failure, render, clue.use):
+                yield replace(clue, is_fatal=True)
+
+
+def _leads_to(failure: Failure, render: Render, use: Use) -> bool:
+    if render in failure.broken:
+        undefined = {read.name for read in render.reads if read.value.kind == "undefined"}
+        return not undefined or bool(undefined & names_decided_by(render, use.name))
+    if render in failure.conditions:
+        # An assert's earlier conditions held. Any other let the task run.
+        return render in failure.focus or failure.task.short_action != "assert"
+    return failure.is_deliberate
+
+
+def misuses(
+    trace: Trace, task: TaskRun, render: Render, *, is_verdict: bool = False
+) -> Iterator[Clue]:
+    """A type test that comes out false counts only in a condition that `is_verdict` on the task."""
     if not (
         _WORTH_PARSING.search(render.text) or any(_is_odd(read.value) for read in render.reads)
     ):
@@ -41,8 +64,8 @@ def misuses(trace: Trace, task: TaskRun, render: Render, *, is_fatal: bool) -> I
     for usage in usages(render):
         for use in uses:
             if use.value and usage.subject.matches(use):
-                for culprit, expected, symptom, is_firm in _mistakes(usage, use, uses, is_fatal):
-                    yield Clue(culprit, expected, symptom, is_firm, is_fatal)
+                for culprit, expected, symptom, is_firm in _mistakes(usage, use, uses, is_verdict):
+                    yield Clue(culprit, expected, symptom, is_firm, is_fatal=False)
 
 
 def _is_odd(value: Value) -> bool:
@@ -51,7 +74,7 @@ def _is_odd(value: Value) -> bool:
 
 
 def _mistakes(
-    usage: Usage, use: Use, uses: list[Use], is_fatal: bool
+    usage: Usage, use: Use, uses: list[Use], is_verdict: bool
 ) -> Iterator[tuple[Use, str, str, bool]]:
     value, render = use.value, use.reader
     assert value is not None
@@ -67,9 +90,7 @@ def _mistakes(
     elif usage.how == "test" and (kind := _KINDS_TESTED.get(str(usage.other))):
         is_wrapped = value.kind == "vault" and kind == "str" and use.trace.templating != "2.19"
         fails_test = value.kind != kind and not {value.kind, kind} <= NUMBERS
-        if is_wrapped or (
-            is_fatal and fails_test and render.purpose == "condition" and not render.error
-        ):
+        if is_wrapped or (is_verdict and fails_test):
             yield use, kind, f"`is {usage.other}` is false for it", is_wrapped or len(uses) == 1
     elif usage.how == "equals":
         yield from _unequal(usage, use, uses)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness.search.verify import verify
-from tests.integration.scenarios import FAULTS, NO_TYPE_FAULTS
+from tests.integration.scenarios import FAULTS, NO_TYPE_FAULTS, Scenario
 
 
 def on_each_release(scenarios):
@@ -43,3 +43,20 @@ def test_a_failure_that_is_not_about_types_gets_no_cause(run_project, spec, scen
     assert blamed == []
     if not scenario.has_suspects:
         assert [found.message for found in result.findings] == []
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        """debug: {msg: "{{ 'a' if flag else 'b' }} {{ nowhere }}"}""",
+        "{copy: {src: nothing, dest: /x}, when: port is not mapping}",
+        "assert: {that: [port is string or port is number, flag != '', 1 == 2]}",
+    ],
+)
+def test_a_mistake_that_did_not_lead_to_the_failure_is_no_error(run_project, task):
+    scenario = Scenario("beside the point", f"- {task}", 'flag: "false"\nport: 80')
+
+    result = run_project("2.18", scenario.project())
+
+    assert result.outcome == "fail"
+    assert [found.message for found in result.findings if found.severity == "error"] == []
