@@ -30,12 +30,12 @@ _RELEASE_FOR_SIZES = "2.18"
 
 def warm(folder: Path) -> Iterator[Row]:
     """One more one-task cell on a server that is already warm."""
-    yield from _warm_cells(folder, "One more warm one-task cell", Size(), rounds=7, at_least=8)
+    yield from _warm_cells(folder, "One more warm one-task cell", Size(), rounds=15, at_least=8)
 
 
 def tasks(folder: Path) -> Iterator[Row]:
     """A 20-task play on a server that is already warm."""
-    yield from _warm_cells(folder, "A 20-task play, warm", Size(tasks=20), rounds=3, at_least=2)
+    yield from _warm_cells(folder, "A 20-task play, warm", Size(tasks=20), rounds=7, at_least=2)
 
 
 def inventories(folder: Path) -> Iterator[Row]:

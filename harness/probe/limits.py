@@ -26,6 +26,7 @@ MOST_HOSTS_IN_A_PATTERN = 100_000
 # A long text weighs as much as the short ones that would fill it.
 _CHARACTERS_IN_A_VALUE = 100
 _TOO_LARGE = f"the file is larger than {MOST_BYTES >> 20} MB"
+_BRACKET = re.compile(r"[][{}]")
 _ANCHOR = re.compile(r"(?<![^\s\[{,])&[\w-]")
 _FAR_INDENTED = re.compile(rf"^[ ?:-]{{{MOST_DEPTH // 2}}}", re.MULTILINE)
 _RANGE = re.compile(r"\[(\w{0,30}):(\w{1,30})(?::(\d{1,30}))?\]", re.ASCII)
@@ -88,7 +89,7 @@ def check_yaml(text: str) -> None:
     if len(text) > MOST_BYTES:
         raise Exceeded(_TOO_LARGE)
     # Most files can be cleared without being parsed twice.
-    steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
+    steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(text))
     might_be_deep = max(itertools.accumulate(steps), default=0) > MOST_DEPTH // 2
     if might_be_deep or _FAR_INDENTED.search(text) or _ANCHOR.search(text):
         try:

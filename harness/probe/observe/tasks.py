@@ -21,6 +21,7 @@ _PASSWORD_VARIABLES = tuple(
     for use in ("", "ssh_", "become_", "sudo_", "su_", "winrm_", "httpapi_")
     for word in ("pass", "password")
 )
+_NAMED_ARGUMENT = re.compile(r"argument '(\w+)'")
 
 
 def install() -> None:
@@ -132,7 +133,7 @@ def _end_attempt(executor: Any, result: Any) -> None:
     seen.no_log = seen.no_log or _hides_output(executor, result)
     seen.attempt.update(_verdict(result), result=snapshot(result))
     # A role's argument spec reads its variables from `task_vars`, where that cannot be seen.
-    for name in re.findall(r"argument '(\w+)'", seen.attempt.get("message", "")):
+    for name in _NAMED_ARGUMENT.findall(seen.attempt.get("message", "")):
         seen.note_variable(name)
 
 

@@ -7,11 +7,15 @@ alone, since this would change when their code is imported.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from typing import Any
 
 from ..patching import around
+
+# For a name of Jinja's own, Ansible also imports the builtin plugins as a collection.
+_JINJA_FILTER_AND_TEST = "string"
 
 
 def preload() -> None:
@@ -34,5 +38,6 @@ def preload() -> None:
             if all(
                 path.startswith(builtin) or not os.path.isdir(path) for path in loader._get_paths()
             ):
-                loader._ensure_non_collection_wrappers()
+                with contextlib.suppress(Exception):
+                    loader.get(_JINJA_FILTER_AND_TEST)
         return original(worker)
