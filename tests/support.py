@@ -12,6 +12,15 @@ ROOT = Path(__file__).parent.parent
 # One release of each templating era.
 ERAS = ("2.9", "2.12", "2.18", "latest")
 
+WHOLE_HOST_PLAY = """
+- hosts: all
+  gather_facts: false
+  tasks:
+    - conditional_set_fact_unguarded:
+        facts: "{{ hostvars[inventory_hostname] }}"
+        vars: {chosen: selector}
+"""
+
 
 def write(folder, files):
     """Write a small project, given as a mapping of relative paths to indented text."""

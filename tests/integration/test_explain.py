@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.integration.scenarios import WHOLE_HOST_PLAY as PLAY
 from tests.support import ROOT
+from tests.support import WHOLE_HOST_PLAY as PLAY
 
 HARMLESS = (
     "true",

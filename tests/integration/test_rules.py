@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from harness.search.verify import verify
-from tests.integration.scenarios import FAULTS, NO_TYPE_FAULTS, Scenario
+from tests.integration.scenarios.faults import FAULTS
+from tests.integration.scenarios.look_alikes import NO_TYPE_FAULTS
+from tests.integration.scenarios.scenario import Scenario
 
 
 def on_each_release(scenarios):

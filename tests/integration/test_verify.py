@@ -3,8 +3,8 @@
 import codecs
 import subprocess
 
-from tests.integration.scenarios import WHOLE_HOST_PLAY as PLAY
 from tests.support import ROOT, command, command_json, stock, write
+from tests.support import WHOLE_HOST_PLAY as PLAY
 
 PLUGINS = {"ANSIBLE_ACTION_PLUGINS": str(ROOT / "action_plugins")}
 

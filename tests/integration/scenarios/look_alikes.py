@@ -1,0 +1,53 @@
+"""Each fails, and for no reason to do with types, among variables that look guilty."""
+
+from tests.integration.scenarios.scenario import Scenario, plugin
+
+_NOISE = """
+expiry: 2020-06-05
+flag: "false"
+version: 4.10
+port: "80"
+count: "{{ 1 + 1 }}"
+app: {name: shop}
+names: [a]
+"""
+NO_TYPE_FAULTS = [
+    Scenario(
+        "undefined variable", "- debug: {msg: '{{ port }} {{ count }} {{ nowhere }}'}", _NOISE
+    ),
+    Scenario("missing key", "- debug: {msg: '{{ port }} {{ app.nmae }}'}", _NOISE),
+    Scenario("index out of range", "- debug: {msg: '{{ names[3] }}'}", _NOISE),
+    Scenario(
+        "plain fail", "- fail: {msg: 'port {{ port }} must be a list, says the author'}", _NOISE
+    ),
+    Scenario("honest assert", "- assert: {that: [app.name == 'blog']}", _NOISE),
+    Scenario("converted first", "- assert: {that: [count | int > 5]}", _NOISE),
+    Scenario("missing file", "- copy: {src: 'no-{{ port }}.txt', dest: /x}", _NOISE),
+    Scenario("unknown filter", "- debug: {msg: '{{ port | no_such }}'}", _NOISE),
+    Scenario("division by zero", "- debug: {msg: '{{ (port | int) / 0 }}'}", _NOISE),
+    Scenario(
+        "plugin's own bug",
+        "- mine: {port: '{{ port }}'}",
+        _NOISE,
+        files=plugin("return {'x': 1 / 0}"),
+    ),
+    Scenario(
+        "plugin's own type bug",
+        "- mine: {name: shop}",
+        _NOISE,
+        has_suspects=True,
+        files=plugin("text = 'abc'\nreturn {'x': text['k']}"),
+    ),
+    Scenario(
+        "version parts",
+        "- assert: {that: \"app.name is version('1.0', '>')\"}",
+        _NOISE,
+        has_suspects=True,
+    ),
+    Scenario(
+        "constants of two types",
+        "- debug: {msg: \"{{ (port | length) + 'x' }}\"}",
+        _NOISE,
+        has_suspects=True,
+    ),
+]
