@@ -22,6 +22,7 @@ def preload() -> None:
     from ansible.executor.process.worker import WorkerProcess
     from ansible.plugins import loader as loaders
 
+    # The marks of a loader that keeps its wrappers, and drops them when a folder is added.
     if (
         not {"_clear_caches", "_ensure_non_collection_wrappers"}
         <= vars(loaders.Jinja2Loader).keys()
@@ -38,6 +39,7 @@ def preload() -> None:
             if all(
                 path.startswith(builtin) or not os.path.isdir(path) for path in loader._get_paths()
             ):
+                # This runs inside the user's play, where it must not change the outcome.
                 with contextlib.suppress(Exception):
                     loader.get(_JINJA_FILTER_AND_TEST)
         return original(worker)
