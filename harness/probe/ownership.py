@@ -15,6 +15,7 @@ import ansible
 import jinja2
 
 ANSIBLE = os.path.dirname(ansible.__file__)
+BUILTIN_PLUGINS = os.path.join(ANSIBLE, "plugins")
 PROBE = os.path.dirname(__file__)
 
 # What `ansible-galaxy` leaves at the top of a collection and of a role.
@@ -43,6 +44,14 @@ def owner_of(file: str) -> str:
 def is_users_code(file: str) -> bool:
     """Whether this is a plugin or helper that the user wrote or chose, and no machinery."""
     return file.endswith(".py") and owner_of(file) in ("project", "collection")
+
+
+def builtin_name(file: str, kind: str) -> str | None:
+    """The name of the builtin plugin of this kind that the file holds, if it holds one."""
+    folder, name = os.path.split(file)
+    if folder != os.path.join(BUILTIN_PLUGINS, kind):
+        return None
+    return os.path.splitext(name)[0]
 
 
 def is_installed(file: str) -> bool:

@@ -82,3 +82,8 @@ def optional_module(name: str) -> Any:
         return importlib.import_module(name)
     except ModuleNotFoundError:
         return None
+
+
+def templating_engine() -> Any:
+    """The module that renders templates from 2.19, or None on an earlier release."""
+    return optional_module("ansible._internal._templating._engine")

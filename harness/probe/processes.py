@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import os
 import signal
+from pathlib import Path
 
 from . import tentative
 
@@ -20,7 +21,7 @@ def _entry(scratch: str, pid: int | None = None) -> str:
 
 
 def enrol(scratch: str) -> None:
-    os.close(os.open(_entry(scratch), os.O_CREAT | os.O_WRONLY, 0o600))
+    Path(_entry(scratch)).touch(0o600)
 
 
 def withdraw(scratch: str) -> None:

@@ -11,6 +11,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -56,7 +57,7 @@ class Terminal:
         return not os.path.exists(self._no_post_mortems)
 
     def decline_post_mortems(self) -> None:
-        os.close(os.open(self._no_post_mortems, os.O_CREAT | os.O_WRONLY, 0o600))
+        Path(self._no_post_mortems).touch(0o600)
 
     def end_command(self) -> NoReturn:
         """As Ctrl-C would. An exception could be caught by the plugin, which would then go on."""

@@ -66,6 +66,11 @@ def kind_of(value: object) -> str:
     return kind_of_class(type(value))  # type: ignore[arg-type]
 
 
+def has_tags(text: str) -> bool:
+    """Whether Ansible would take the text for a template."""
+    return "{{" in text or "{%" in text
+
+
 def unwrap(value: Any) -> Any:
     """From 2.19 a lazy container boxes each member that nothing has read yet."""
     return value.value if type(value).__name__ == "_LazyValue" else value

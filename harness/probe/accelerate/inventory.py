@@ -12,9 +12,9 @@ from typing import Any
 
 from ansible.inventory.manager import InventoryManager
 
+from ..ownership import builtin_name
 from ..patching import around
 from ..session import keeping_all_objects
-from .loaders import builtin_name
 
 
 def install() -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ansible.plugins import loader
 
-from .loaders import BUILTIN_FOLDER
+from ..ownership import BUILTIN_PLUGINS
 
 _list_once = functools.lru_cache(maxsize=None)(glob.glob)
 
@@ -21,6 +21,6 @@ def install() -> None:
 
 
 def _list(pattern: Any) -> list[Any]:
-    if isinstance(pattern, str) and pattern.startswith(BUILTIN_FOLDER + os.sep):
+    if isinstance(pattern, str) and pattern.startswith(BUILTIN_PLUGINS + os.sep):
         return list(_list_once(pattern))
     return glob.glob(pattern)

@@ -8,18 +8,19 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import os
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ansible import constants, plugins
+from ansible import constants
 from ansible.plugins.loader import Jinja2Loader, PluginLoader, get_all_plugin_loaders
 from jinja2.filters import FILTERS
 from jinja2.tests import TESTS
 
 from .. import tentative
+from ..ownership import builtin_name
 from ..patching import after, around
+from ..plugin_loaders import kind_loaded_by
 from . import templates
 
 # The builtin plugins that keep no state and, with modules stubbed, change nothing outside the task.
@@ -36,7 +37,6 @@ _HARMLESS = {
     "vars": "host_group_vars",
 }
 _HARMLESS_KINDS = ("become", "doc_fragments", "filter", "shell", "test")
-BUILTIN_FOLDER = os.path.dirname(plugins.__file__)
 
 _loaders: list[Any] = []
 # For each loader, its attributes as workers see them.
@@ -52,14 +52,6 @@ def install() -> None:
     if "get_with_context" in vars(Jinja2Loader):
         around(Jinja2Loader, "get_with_context")(_search_once_for_jinjas_own)
     after(PluginLoader, "add_directory")(_forget_what_workers_found)
-
-
-def builtin_name(file: str, kind: str) -> str | None:
-    """The name of the builtin plugin of this kind that the file holds, if it holds one."""
-    folder, name = os.path.split(file)
-    if folder != os.path.join(BUILTIN_FOLDER, kind):
-        return None
-    return os.path.splitext(name)[0]
 
 
 @contextlib.contextmanager
@@ -127,7 +119,7 @@ def _copied(value: Any) -> Any:
 
 
 def _is_harmless(loader: Any, file: str) -> bool:
-    kind = loader.package.rpartition(".")[2]
+    kind = kind_loaded_by(loader)
     name = builtin_name(file, kind)
     return name is not None and (kind in _HARMLESS_KINDS or name in _HARMLESS.get(kind, "").split())
 

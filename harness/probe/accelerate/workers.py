@@ -16,6 +16,7 @@ from ansible.utils.unsafe_proxy import wrap_var
 
 from .. import record, stored_values, stream, tentative
 from ..observe import precedence
+from ..ownership import builtin_name
 from ..patching import around, optional_module
 from . import hostvars, loaders, pace, private_state
 from .results import HeldResults, outbox_like
@@ -164,4 +165,4 @@ def _task_context(worker: Any) -> Any:
 
 def _is_builtin(strategy: Any) -> bool:
     file = getattr(strategy, "_original_path", "")
-    return loaders.builtin_name(file, "strategy") in _STRATEGIES
+    return builtin_name(file, "strategy") in _STRATEGIES

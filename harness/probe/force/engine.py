@@ -14,12 +14,14 @@ from ansible.plugins import loader as loaders
 from ansible.plugins.action import ActionBase
 
 from .. import settings
-from ..patching import optional_module
+from ..ownership import builtin_name
+from ..patching import optional_module, templating_engine
+from ..plugin_loaders import scope_of_task
 from ..recorded import short_name
 from . import guard
 
 # From 2.19.
-_engine = optional_module("ansible._internal._templating._engine")
+_engine = templating_engine()
 _contexts = optional_module("ansible._internal._task")
 
 OMITTED = object()
@@ -143,9 +145,7 @@ class Engine:
                 "templar": template.Templar(loader=self._loader, variables=variables),
                 "shared_loader_obj": loaders,
             }
-            scope = (
-                {"collection_list": task.collections} if getattr(task, "collections", None) else {}
-            )
+            scope = scope_of_task(task)
             if self._runs_its_plugin(scope):
                 action = loaders.action_loader.get(task.action, **parts, **scope)
             else:
@@ -156,9 +156,8 @@ class Engine:
         file = loaders.action_loader.find_plugin(self._task.action, **scope)
         if not file:
             return False
-        return not guard.is_builtin("action", file) or (
-            short_name(self._task.action) in _RUN_AS_THEY_ARE
-        )
+        is_builtin = builtin_name(file, "action") is not None
+        return not is_builtin or short_name(self._task.action) in _RUN_AS_THEY_ARE
 
     def _connection(self) -> Any:
         """`intercept/isolation.py` cuts it off, as it does every connection."""

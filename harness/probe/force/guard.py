@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from ansible.plugins.loader import PluginLoader
 
 from .. import settings
-from ..ownership import ANSIBLE
+from ..ownership import builtin_name
 from ..patching import around
+from ..plugin_loaders import kind_loaded_by, scope_in
 from ..recorded import short_name
 
 # Ansible's own plugin files that only compute, or read the controller's files and environment.
@@ -57,16 +57,11 @@ def noticing() -> Iterator[None]:
             raise NotAllowed(_refusals[0])
 
 
-def is_builtin(kind: str, file: str) -> bool:
-    return os.path.dirname(file) == os.path.join(ANSIBLE, "plugins", kind)
-
-
 def _is_allowed(kind: str, name: str, file: str) -> bool:
     assert settings.force is not None
     if short_name(name) in map(short_name, settings.force):
         return True
-    stem = os.path.splitext(os.path.basename(file))[0]
-    return is_builtin(kind, file) and stem in _WITHOUT_EFFECTS[kind].split()
+    return builtin_name(file, kind) in _WITHOUT_EFFECTS[kind].split()
 
 
 def _refuse(kind: str, name: str) -> NoReturn:
@@ -74,16 +69,11 @@ def _refuse(kind: str, name: str) -> NoReturn:
     raise NotAllowed(_refusals[-1])
 
 
-def _kind(loader: Any) -> str:
-    return str(loader.package.rpartition(".")[2])
-
-
 def _check_plugin(original: Any, finder: Any, name: str, *args: Any, **kwargs: Any) -> Any:
     """It goes by the file, since a project's plugin may have the name of a builtin one."""
-    kind = _kind(finder)
+    kind = kind_loaded_by(finder)
     if _is_on and kind in ("action", "lookup"):
-        scope = {key: value for key, value in kwargs.items() if key == "collection_list"}
-        file = finder.find_plugin(name, **scope)
+        file = finder.find_plugin(name, **scope_in(kwargs))
         if file and not _is_allowed(kind, name, file):
             _refuse(kind, name)
     return original(finder, name, *args, **kwargs)
@@ -91,7 +81,7 @@ def _check_plugin(original: Any, finder: Any, name: str, *args: Any, **kwargs: A
 
 def _check_functions(original: Any, loader: Any, *args: Any, **kwargs: Any) -> Any:
     """A file of filters or tests must be imported to say which it has, so each call is checked."""
-    module, kind = original(loader, *args, **kwargs), _kind(loader)
+    module, kind = original(loader, *args, **kwargs), kind_loaded_by(loader)
     plugin = getattr(module, loader.class_name, None) if kind in ("filter", "test") else None
     if not hasattr(plugin, kind + "s"):
         return module

@@ -11,7 +11,7 @@ from ..observe import tasks as observer
 from ..observe.errors import message_of
 from ..observe.origins import origin_of
 from ..recorded import short_name
-from ..shapes import children, kind_of, snapshot
+from ..shapes import children, has_tags, kind_of, snapshot
 from . import guard, includes
 from .conditions import Conditions
 from .engine import OMITTED, Engine, as_module_result
@@ -199,7 +199,7 @@ class Visit:
             kept = {key: part for key, (part, _) in parts.items() if part is not OMITTED}
             is_known = all(is_known for _, is_known in parts.values())
             return kept if kind == "dict" else list(kept.values()), is_known
-        if kind != "str" or not ("{{" in value or "{%" in value):
+        if kind != "str" or not has_tags(value):
             return value, True
         render = functools.partial(self._engine.render, value)
         outcome = self._evaluations.evaluate(

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import settings, stream
@@ -107,7 +108,7 @@ def _apply(call: Call, payload: Payload) -> str | None:
         "installed": [file for file in files if is_installed(file)],
     }
     if report["verdict"] == "accepted" and not coercions:
-        os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
+        Path(marker).touch(0o600)
     message: str | None = report.get("message")
     return message
 

@@ -19,6 +19,7 @@ from ansible.plugins.loader import PluginLoader, action_loader
 from .. import settings, stream
 from ..observe.origins import Origin, origin_of
 from ..patching import after, around
+from ..plugin_loaders import scope_in
 from . import isolation
 
 # Each action that a task names, and the first task that does.
@@ -95,8 +96,7 @@ def _is_missing(loader: Any, name: str, search: dict[str, Any]) -> bool:
     is_named = name in _actions or (_is_on() and name == settings.system.get("pkg_mgr"))
     if not is_named or loader.package != "ansible.modules":
         return False
-    scope = {key: value for key, value in search.items() if key == "collection_list"}
-    return not action_loader.has_plugin(name, **scope)
+    return not action_loader.has_plugin(name, **scope_in(search))
 
 
 def _module_stand_in(name: str, full_name: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ansible import constants
 
 from .. import record, settings
-from ..patching import optional_module
+from ..patching import templating_engine
 from ..recorded import is_stub_for, short_name
 from . import jobs, plausible, replay
 from .made_up import answer, is_in_check_mode
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .calls import Call
 
 # From 2.19 text is untrusted unless marked, so there is nothing to do.
-_MARKS_UNSAFE = not optional_module("ansible._internal._templating._engine")
+_MARKS_UNSAFE = not templating_engine()
 
 
 def supplied(call: Call) -> tuple[str, dict[str, Any]] | None:

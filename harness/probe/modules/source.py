@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import hashlib
 import json
 import os
 import sys
@@ -14,6 +13,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from .. import settings
+from ..plugin_loaders import scope_of_task
+from ..shared_files import remembered
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SECTIONS = ("DOCUMENTATION", "RETURN")
@@ -41,22 +42,15 @@ def describe(action: Any, name: str) -> Module:
     # Each task has a process of its own, so what has been read is kept in files. Those of the
     # user's modules last for one run, since their documentation may be edited between two.
     folder = settings.server_home if is_builtin else settings.scratch
-    version = repr((path, os.stat(path).st_ctime_ns)).encode()
-    kept = os.path.join(folder, "module-" + hashlib.sha256(version).hexdigest())
-    with contextlib.suppress(FileNotFoundError), open(kept) as file:
-        return Module(*json.load(file))
-    text = json.dumps(read(path, is_builtin=is_builtin), default=str, skipkeys=True)
-    unfinished = f"{kept}.{os.getpid()}"
-    with open(unfinished, "w") as file:
-        file.write(text)
-    os.replace(unfinished, kept)
-    return Module(*json.loads(text))
+
+    def read_as_json() -> bytes:
+        return json.dumps(read(path, is_builtin=is_builtin), default=str, skipkeys=True).encode()
+
+    return Module(*json.loads(remembered(folder, (path, os.stat(path).st_ctime_ns), read_as_json)))
 
 
 def _find(action: Any, name: str) -> str | None:
-    scope = {}
-    if getattr(action._task, "collections", None):
-        scope["collection_list"] = action._task.collections
+    scope = scope_of_task(action._task)
     loader = action._shared_loader_obj.module_loader
     for suffix in (*action._connection.module_implementation_preferences, ""):
         path = loader.find_plugin(name, suffix, **scope)

@@ -7,7 +7,7 @@ import traceback
 from types import FrameType
 from typing import Any
 
-from ..ownership import ANSIBLE, is_users_code
+from ..ownership import BUILTIN_PLUGINS, is_users_code
 from ..shapes import snapshot
 from .origins import Origin, origin_of
 
@@ -16,7 +16,7 @@ _NOT_EXPANDED = frozenset({"self", "task_vars", "variables", "all_vars"})
 
 
 def _is_plugin_code(file: str) -> bool:
-    return is_users_code(file) or file.startswith(os.path.join(ANSIBLE, "plugins", ""))
+    return is_users_code(file) or file.startswith(BUILTIN_PLUGINS + os.sep)
 
 
 def causes(error: BaseException) -> list[BaseException]:

@@ -9,13 +9,13 @@ from ansible.vars.hostvars import HostVarsVars
 from jinja2.utils import missing
 
 from .. import record
-from ..patching import after, around, harmless, optional_module
+from ..patching import after, around, harmless, templating_engine
 from ..shapes import kind_of
 from .precedence import scope_of
 from .renders import stack
 
 _VARS_LOOKUP = ("vars", "ansible.builtin.vars")
-_HAS_ENGINE = bool(optional_module("ansible._internal._templating._engine"))
+_HAS_ENGINE = bool(templating_engine())
 
 
 def kind() -> str:

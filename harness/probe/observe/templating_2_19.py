@@ -14,6 +14,7 @@ from ansible._internal._templating._engine import TemplateEngine
 from .. import record
 from ..ownership import is_users_code
 from ..patching import after, around, harmless, rebind
+from ..shapes import has_tags
 from .renders import Render, stack, watch
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
@@ -31,7 +32,7 @@ def install() -> None:
         # 2.22 passes expressions through here in a wrapper.
         is_expression = type(variable).__name__ == "TemplateExpressionWrapper"
         text = variable.expression if is_expression else variable
-        if not issubclass(type(text), str) or not (is_expression or "{{" in text or "{%" in text):
+        if not issubclass(type(text), str) or not (is_expression or has_tags(text)):
             return template(engine, variable, *args, **kwargs)
         evaluate = functools.partial(template, engine, variable, *args, **kwargs)
         if TrustedAsTemplate.is_tagged_on(text):

@@ -10,7 +10,7 @@ from ansible.template import Templar
 
 from .. import record
 from ..patching import after, around, harmless
-from ..shapes import CONTAINERS, kind_of
+from ..shapes import CONTAINERS, has_tags, kind_of
 from . import round_trip
 from .precedence import scope_of
 from .renders import NOTHING, Render, stack, watch
@@ -64,7 +64,7 @@ def _own(templar: Any, name: str, older_name: str) -> Any:
 
 
 def _is_template(text: str) -> bool:
-    return ("{{" in text or "{%" in text) and not hasattr(text, "__UNSAFE__")
+    return has_tags(text) and not hasattr(text, "__UNSAFE__")
 
 
 def _note_output(finalize: Any, *args: Any) -> Any:

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from .. import noise
 from ..patching import around
+from ..plugin_loaders import kind_loaded_by
 
 # Ansible loads every plugin of the kinds marked `*`. Of the others, these are in most plays.
 _WANTED = {
@@ -95,7 +96,7 @@ def _builtin_paths(loader: Any, names: str) -> list[str]:
 def _module_names(loader: Any, path: str) -> list[str]:
     """A wrong guess costs only time: the loader then runs the plugin's code under its own name."""
     release = tuple(map(int, sys.modules["ansible.release"].__version__.split(".")[:2]))
-    name, kind = os.path.basename(path)[:-3], loader.package.rpartition(".")[2]
+    name, kind = os.path.basename(path)[:-3], kind_loaded_by(loader)
     if release < (2, 9):
         return [name, path[:-3]] if _WANTED[kind] == "*" else [name]
     if kind in ("filter", "test"):

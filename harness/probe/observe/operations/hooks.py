@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import functools
-import hashlib
 import marshal
 import os
 import sys
@@ -20,6 +19,7 @@ from jinja2.parser import Parser
 from ... import record, settings
 from ...ownership import is_users_code
 from ...patching import after, around, harmless, optional_module
+from ...shared_files import remembered
 from .. import renders
 from . import journal, sites
 from .jinja_code import TemplateWriter
@@ -125,22 +125,15 @@ def _watch_plugins() -> None:
 
 def _watched_code(source: str | bytes, file: str) -> CodeType:
     """Each worker loads filters anew, so the code is kept for as long as the server lasts."""
-    key = hashlib.sha256(repr((file, source)).encode()).hexdigest()
-    kept = os.path.join(settings.server_home, f"code-{key}")
     try:
-        with open(kept, "rb") as stored:
-            code: CodeType = marshal.loads(stored.read())
-            return code
-    except OSError:
-        pass
-    try:
-        code = compile_watched(source, file)
+        kept = remembered(
+            settings.server_home,
+            (file, source),
+            lambda: marshal.dumps(compile_watched(source, file)),
+        )
     except RecursionError:
         return compile(source, file, "exec", dont_inherit=True)
-    if settings.server_home:
-        with open(f"{kept}.{os.getpid()}", "wb") as written:
-            written.write(marshal.dumps(code))
-        os.replace(written.name, kept)
+    code: CodeType = marshal.loads(kept)
     return code
 
 
