@@ -137,6 +137,11 @@ class Case(Options):
         """Leaves out arguments and environment, which may hold passwords."""
         return f"<Case {self.playbook or self.action} on {self.inventory_names}>"
 
+    def with_fixed_hashes(self, seed: str | None = None) -> "Case":
+        """Or else the order of every set would differ between any two runs."""
+        seed = seed or os.environ.get("PYTHONHASHSEED", "0")
+        return dataclasses.replace(self, env={"PYTHONHASHSEED": seed, **self.env})
+
     @property
     def playbook_folder(self) -> Path:
         folder = (self.cwd / self.playbook).parent if self.playbook else self.cwd

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from harness.source.inventories import VARS_FOLDERS
+
 _PACKAGE = Path(__file__).parent
 
 # The folder that holds `action_plugins/` and `inventories/`: inside a wheel, or a checkout's top.
@@ -22,5 +24,5 @@ def file_name(path: str) -> str:
     """Short enough for a table. `main.yml` alone would say nothing."""
     parts = Path(path).parts
     is_in_role = len(parts) > 2 and Path(path).stem == "main"
-    is_in_vars = len(parts) > 1 and parts[-2] in ("group_vars", "host_vars")
+    is_in_vars = len(parts) > 1 and parts[-2] in VARS_FOLDERS
     return "/".join(parts[-3 if is_in_role else -2 if is_in_vars else -1 :])

@@ -11,6 +11,7 @@ from typing import Any
 
 from harness.adoption.project import ActionPlugin, parse_python
 from harness.source import yaml
+from harness.source.plugin_names import short_name
 from harness.trace.sources import SourceFile
 
 MOST_GUESSES = 24
@@ -90,10 +91,9 @@ def _docs(plugin: ActionPlugin) -> dict[str, Any]:
 
 
 def _examples(tasks: Any, action: str) -> Iterator[dict[str, Any]]:
-    short_name = action.rpartition(".")[2]
     for task in tasks[:4] if isinstance(tasks, list) else ():
         for key, arguments in task.items() if isinstance(task, dict) else ():
-            if str(key).rpartition(".")[2] == short_name and isinstance(arguments, dict):
+            if short_name(str(key)) == short_name(action) and isinstance(arguments, dict):
                 yield arguments
 
 

@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import os
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Literal
 
 from harness.errors import InputError
 from harness.runner.collections import Collection, collection_at
-from harness.source import config, layout, yaml
+from harness.source import config, layout, python, yaml
 from harness.trace.sources import SourceFile
 
 
@@ -90,12 +89,7 @@ def read_yaml(file: Path) -> yaml.Node | None:
 
 def parse_python(file: Path) -> ast.Module:
     """Empty if the file cannot be parsed here. Running it will say what is wrong, if anything."""
-    with (
-        contextlib.suppress(OSError, SyntaxError, ValueError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return ast.parse(file.read_bytes())
-    return ast.Module([], [])
+    return python.parse(SourceFile(str(file)).text)
 
 
 def _defines_action(plugin: ActionPlugin) -> bool:

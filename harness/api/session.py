@@ -20,7 +20,7 @@ from harness.api.searches import (
 )
 from harness.case import StrPath
 from harness.environments import Target, resolve
-from harness.errors import ExitStatus, HarnessError, InputError
+from harness.errors import ExitStatus, InputError
 from harness.runner.result import CellResult
 from harness.search.hunt.model import DEFAULT_RUNS, Hunt
 from harness.search.matrix import Runner
@@ -202,5 +202,5 @@ def checked(result: CellResult) -> Result:
     __tracebackhide__ = True
     public = Result(result)
     if result.outcome == "error":
-        raise (InputError if result.is_bad_input else HarnessError)(public.error)
+        raise result.as_error(public.error)
     return public

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from harness.cli.streams import tolerate_closed_streams
+from harness.cli.streams import print_error, tolerate_closed_streams
 from harness.errors import ExitStatus, HarnessError
 
 # The summaries stand here so that `--help` imports no command.
@@ -66,11 +66,9 @@ def main() -> None:
         click.echo("Interrupted.", err=True)
         status = ExitStatus.INTERRUPTED
     except HarnessError as error:
-        from harness.report.text import printable
-
-        click.echo(f"error: {printable(str(error), lines=True)}", err=True)
+        print_error(error)
         status = error.status
     except OSError as error:
-        click.echo(f"error: {error}", err=True)
+        print_error(error)
         status = ExitStatus.BROKEN
     sys.exit(int(status or 0))

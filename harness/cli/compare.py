@@ -80,13 +80,10 @@ def _side(
     """Two `--each-inventory`, or `--jinja2-native both`, give each side one of the two."""
     own = dataclasses.replace(
         options,
-        specs=[spec],
         inventory=(*options.inventory, *inventory),
         jinja2_native=native or options.jinja2_native,
     )
-    cases, targets = own.cases(playbook), own.targets()
+    cases = own.cases(playbook)
     if len(cases) > 2:
         raise InputError("compare has two sides, and these options describe more.")
-    if len(targets) != 1:
-        raise InputError(f"{flag} takes one release, and {spec} names {len(targets)}.")
-    return Cell(cases[0 if flag == "--from" else -1], targets[0])
+    return Cell(cases[0 if flag == "--from" else -1], options.one_target(flag, spec))

@@ -14,8 +14,9 @@ from harness.cli.parameters import (
     format_option,
     inventory_option,
 )
+from harness.cli.streams import print_error
 from harness.environments import Target
-from harness.errors import ExitStatus, HarnessError, InputError, suggestion
+from harness.errors import ExitStatus, InputError, suggestion
 from harness.inventory import reading
 from harness.inventory.changed_files import read_changed
 from harness.inventory.differences import differences
@@ -89,7 +90,7 @@ def check(paths: Sequence[str], options: Options, changed_files: bool) -> ExitSt
     elif any(result.outcome == "pass" for result in results):
         click.echo(check_report(results))
     for problem in dict.fromkeys(result.problem for result in results if result.problem):
-        click.echo(f"error: {printable(problem, lines=True)}", err=True)
+        print_error(problem)
     return exit_status(results)
 
 
@@ -125,7 +126,7 @@ def diff(paths: Sequence[str], options: Options) -> ExitStatus:
 def show(paths: Sequence[str], host: str, names: Sequence[str], options: Options) -> ExitStatus:
     """Show a host's variables with their types, their lines and the definitions they override."""
     (trace,) = _traces([(*options.inventory, *paths)], options)
-    hosts = {each.name: each for each in trace.hosts if not each.is_group}
+    hosts = trace.hosts_by_name
     if host not in hosts:
         raise InputError(
             f"--host {host}: the inventory has no such host. {suggestion(host, hosts)}"
@@ -171,5 +172,5 @@ def _traces(inventories: Iterable[Sequence[str]], options: Options) -> list[Trac
     results = _read([Cell(reading.case_for(case, each), target) for each in inventories], options)
     for result in results:
         if result.problem:
-            raise (InputError if result.is_bad_input else HarnessError)(result.problem)
+            raise result.as_error()
     return [result.trace for result in results]

@@ -102,6 +102,13 @@ class Options:
     def targets(self) -> list[Target]:
         return resolve(self.specs or "current", self.requirements)
 
+    def one_target(self, flag: str, spec: str) -> Target:
+        """The release that an option such as `--from` names."""
+        first, *others = resolve([spec], self.requirements)
+        if others:
+            raise InputError(f"{flag} takes one release, and {spec} names {len(others) + 1}.")
+        return first
+
     def runner(self, *, repeated: bool = False) -> Runner:
         """`repeated` is for commands that come back with more cells of the same configuration."""
         return Runner(self.jobs, warm=False if self.cold else repeated or None)

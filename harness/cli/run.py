@@ -16,10 +16,10 @@ from harness.cli.parameters import (
     html_option,
     output_option,
 )
+from harness.cli.streams import print_error
 from harness.errors import ExitStatus, HarnessError, InputError
 from harness.report.progress import show_progress
 from harness.report.schema import dumps
-from harness.report.text import printable
 from harness.runner.debugging import unreached_breakpoints
 from harness.runner.result import Cell, CellResult, exit_status
 from harness.search.matrix import Interrupted, check_before_running
@@ -139,7 +139,7 @@ def run(
 
 
 def _reported(error: HarnessError) -> ExitStatus:
-    click.echo(f"error: {printable(str(error), lines=True)}", err=True)
+    print_error(error)
     return error.status
 
 

@@ -1,10 +1,12 @@
-"""Keeps a command going when nobody reads its output, as after `| head` or `>&-`."""
+"""Standard output and error. A command goes on when nobody reads them, as after `| head`."""
 
 import errno
 import io
 import os
 import sys
 from typing import Any, TextIO
+
+import click
 
 _NO_READER = (errno.EPIPE, errno.EBADF, errno.ECONNRESET, errno.EIO)
 
@@ -41,3 +43,9 @@ def _reopened(descriptor: int, original: TextIO | None) -> TextIO:
     if original is None:
         return io.TextIOWrapper(buffer, "utf-8", "replace")
     return io.TextIOWrapper(buffer, original.encoding, original.errors, line_buffering=True)
+
+
+def print_error(message: object) -> None:
+    from harness.report.text import printable
+
+    click.echo(f"error: {printable(str(message), lines=True)}", err=True)

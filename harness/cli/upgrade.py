@@ -8,8 +8,7 @@ import click
 
 from harness.cli.options import AnsibleCommand, Options, play_options
 from harness.cli.parameters import format_option, html_option, output_option
-from harness.environments import Target
-from harness.errors import ExitStatus, InputError
+from harness.errors import ExitStatus
 from harness.outputs import Output
 from harness.report.html import page_file, write_upgrade_page
 from harness.report.progress import show_progress
@@ -70,7 +69,7 @@ def upgrade(
         outputs.append(page_file(html))
     if write_baseline:
         outputs.append(baseline_file(write_baseline))
-    releases = _release(options, "--from", old), _release(options, "--to", new)
+    releases = options.one_target("--from", old), options.one_target("--to", new)
     try:
         with options.runner(repeated=True) as runner, show_progress("runs", None) as progress:
             found = upgrading.upgrade(
@@ -97,13 +96,6 @@ def upgrade(
         if accepted and write_baseline:
             accepted.write()
     return found.exit_status
-
-
-def _release(options: Options, flag: str, spec: str) -> Target:
-    first, *others = dataclasses.replace(options, specs=[spec]).targets()
-    if others:
-        raise InputError(f"{flag} takes one release, and {spec} names {len(others) + 1}.")
-    return first
 
 
 def _print(found: upgrading.Upgrade, options: Options, patch: Path | None) -> None:

@@ -3,23 +3,14 @@
 import json
 import re
 
-from harness.diagnosis import needs, signatures
-from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis import signatures
+from harness.diagnosis.literals import apparent_value, appearance, article
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Site
+from harness.diagnosis.signatures import EMPTY, GIVES, SERIALIZERS
 from harness.source import python
 from harness.trace.values import Value, dotted
 
-# The kind that each filter gives. A value of that kind already has no need of it.
-_GIVES = {
-    "dict2items": ("list",),
-    "split": ("list",),
-    ".split": ("list",),
-    "items2dict": ("dict",),
-    "from_json": ("list", "dict"),
-    "from_yaml": ("list", "dict"),
-}
-SERIALIZERS = frozenset({"to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "string", "join"})
 _CONVERSIONS = {
     (
         "dict",
@@ -42,13 +33,12 @@ _REWRITES = {
     ("`==`", "bool", "str"): "compare it with `true` or `false`, without quotes",
     ("`!=`", "bool", "str"): "compare it with `true` or `false`, without quotes",
 }
-_EMPTY = {"list": "[]", "dict": "{}", "str": "''", "int": "0"}
 
 
 def for_use(mismatch: Mismatch, expected: str | None) -> str:
     """What to do in the expression, if the value is to stay as it is."""
     met, value, site = mismatch.met, mismatch.met.value, mismatch.site
-    name = needs.short_name(site.operation) if site else ""
+    name = site.operation.short_name if site else ""
     if mismatch.advice:
         return mismatch.advice
     if site and site.operation.kind == "return":
@@ -57,8 +47,8 @@ def for_use(mismatch: Mismatch, expected: str | None) -> str:
         return f"take out {mismatch.consumer}, since it is {article(value.kind)} already"
     if not (met.use or met.maker) and value.kind == "str" and expected in ("int", "float"):
         return "take the quotes off the number, or join text with `~`"
-    if not (met.use or met.maker) and value.text == "" and expected in _EMPTY:
-        return f"write `{_EMPTY[expected]}` in its place"
+    if not (met.use or met.maker) and value.text == "" and expected in EMPTY:
+        return f"write `{EMPTY[expected]}` in its place"
     if name == "+" and met.maker and met.maker.operation.name in SERIALIZERS:
         return f"put brackets around the sum, since {met.maker.name} applies before `+` does"
     if met.maker and (undone := for_maker(met.maker, value, expected)):
@@ -76,14 +66,14 @@ def for_use(mismatch: Mismatch, expected: str | None) -> str:
 
 def is_needless(mismatch: Mismatch) -> bool:
     """Whether the value is already what the operation is there to make of it."""
-    name = needs.short_name(mismatch.site.operation) if mismatch.site else ""
-    return mismatch.met.value.kind in _GIVES.get(name, ())
+    name = mismatch.site.operation.short_name if mismatch.site else ""
+    return mismatch.met.value.kind in GIVES.get(name, ())
 
 
 def _conversion(value: Value, expected: str | None, name: str) -> str:
-    apparent = apparent_value(value.text) if value.kind == "str" else None
+    apparent = appearance(value)
     if value.kind == "NoneType":
-        return f"add `| default({_EMPTY.get(expected or '', '...')}, true)` for when it is None"
+        return f"add `| default({EMPTY.get(expected or '', '...')}, true)` for when it is None"
     if value.kind in signatures.UNLISTED:
         return "pass it through `| list` first"
     if apparent and apparent[0] in ("list", "dict"):
@@ -102,13 +92,13 @@ def _conversion(value: Value, expected: str | None, name: str) -> str:
 
 def for_maker(maker: Site, value: Value, expected: str | None) -> str | None:
     """What to do about the operation that gave the wrong kind."""
-    name = needs.short_name(maker.operation)
+    name = maker.operation.short_name
     if name == "lookup" and expected == "list":
         return "call `query` in place of `lookup`, which unwraps one result and joins several"
     if name in ("query", "q") and value.kind == "list":
         return "call `lookup` in place of `query`, which always gives a list, or add `| first`"
-    if name in ("default", "d") and expected in _EMPTY:
-        return f"make the default {article(expected)}, such as `{_EMPTY[expected]}`"
+    if name in ("default", "d") and expected in EMPTY:
+        return f"make the default {article(expected)}, such as `{EMPTY[expected]}`"
     if name in SERIALIZERS and maker.operation.operands[0].value.kind == expected:
         return f"take out {maker.name}, which makes text of {article(expected)}"
     return None

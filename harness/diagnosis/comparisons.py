@@ -13,10 +13,10 @@ from harness.diagnosis.literals import (
 )
 from harness.diagnosis.mismatch import Mistake
 from harness.diagnosis.operands import Met, Site
+from harness.diagnosis.signatures import EQUALITIES
 from harness.trace.operation_records import Operation
 from harness.trace.values import NUMBERS, Value
 
-_EQUALITIES = frozenset({"==", "!=", "eq", "ne", "equalto"})
 SELECTIONS = ("select", "reject", "selectattr", "rejectattr")
 _MOST_MEMBERS = 200
 
@@ -42,18 +42,18 @@ def _members(met: Met) -> list[Met]:
 def equality(site: Site, name: str) -> Iterator[Mistake]:
     """Two values that a person would call equal, and that differ only by type."""
     operation = site.operation
-    if name not in (*SELECTIONS, *_EQUALITIES, "in", "not in") or not _mixes_kinds(operation):
+    if name not in (*SELECTIONS, *EQUALITIES, "in", "not in") or not _mixes_kinds(operation):
         return
     if name in SELECTIONS and len(test := selection_test(operation)) == 2:
         name, lefts = test[0].text or "", selected(site)
-    elif len(operation.operands) == 2 and (name in _EQUALITIES or name in ("in", "not in")):
+    elif len(operation.operands) == 2 and (name in EQUALITIES or name in ("in", "not in")):
         lefts = [site.met(operation.operands[0])]
     else:
         return
     rights = [site.met(operation.operands[-1])]
     if name in ("in", "not in"):
         rights = _members(rights[0])
-    elif name not in _EQUALITIES:
+    elif name not in EQUALITIES:
         return
     pairs = list(itertools.product(lefts, rights))
     if any(one.value.same_as(other.value) for one, other in pairs):
@@ -97,10 +97,10 @@ def selects_false_text(operation: Operation) -> bool:
 
 def is_never_equal(site: Site) -> bool:
     """Whether a comparison has text on one side and numbers on the other, whatever they hold."""
-    name, values = needs.short_name(site.operation), [met.value for met in site.operands]
+    name, values = site.operation.short_name, [met.value for met in site.operands]
     if name in ("in", "not in") and values[-1].kind in ("list", "tuple"):
         values[1:] = (values[-1].members or {}).values()
-    elif name not in _EQUALITIES:
+    elif name not in EQUALITIES:
         return False
     left, right = values[:1], values[1:]
     for texts, numbers in ((left, right), (right, left)):

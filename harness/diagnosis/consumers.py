@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harness.diagnosis import needs, signatures
-from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.literals import appearance, article
 from harness.diagnosis.mismatch import Mismatch, either
 from harness.diagnosis.operands import Met
 from harness.trace import errors, lineage
@@ -17,7 +17,7 @@ from harness.trace.failure import Failure
 from harness.trace.lineage import Use
 from harness.trace.operation_records import Operand, Operation
 from harness.trace.sources import Place
-from harness.trace.values import Value
+from harness.trace.values import Value, nearest_name
 
 _KEYWORDS = {
     **dict.fromkeys(
@@ -131,7 +131,7 @@ def _role_arguments(failure: Failure, index: int) -> Iterator[Mismatch]:
         if task.variable(use.name) is None:
             use = lineage.argument(trace, task, index, "provided_arguments", name)
         for refused, kind in _against_option(use, option):
-            named = next(step for step in (refused.name, *refused.path)[::-1] if type(step) is str)
+            named = nearest_name(refused.name, *refused.path)
             if task.no_log or f"'{named}'" in failure.message:
                 found = _refusal(refused, (kind,), "the role", None)
                 keys = option.at("options") if not refused.path else None
@@ -143,7 +143,7 @@ def _against_option(use: Use, option: Value, keyword: str = "type") -> Iterator[
     kind = declared.text if declared else None
     if value is None or kind not in _CONVERTIBLE or value.is_template:
         return
-    apparent = apparent_value(value.text) if value.kind == "str" else None
+    apparent = appearance(value)
     if value.kind not in _CONVERTIBLE[kind] and not (apparent and apparent[0] == kind):
         yield use, kind
     elif value.kind == "list" and keyword == "type":

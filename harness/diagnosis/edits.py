@@ -8,14 +8,11 @@ from jinja2 import nodes
 from harness.diagnosis.expressions import Reference, reference_in
 from harness.diagnosis.literals import written_as
 from harness.source import jinja
-from harness.source.edits import Edit, applied
+from harness.source.edits import Edit
 from harness.source.scalars import Change
 from harness.trace.lineage import Use
 from harness.trace.sources import Place
 from harness.trace.values import Value
-
-# A filter after one of these applies to all of it.
-_TAKE_A_FILTER = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter, nodes.Call)
 
 
 def replacing(place: Place | None, replacement: str | None) -> tuple[Edit, ...]:
@@ -44,13 +41,11 @@ def rewriting(
 
 def in_words(place: Place | None, edits: tuple[Edit, ...], otherwise: str) -> str:
     """The fixed text as it would stand, with its key, if it fits on a line and may be shown."""
-    if not edits or place is None or place.excerpt is None or place.text is None:
+    if not edits or place is None or place.excerpt is None:
         return otherwise
-    start, end = place.span
-    if any(edit.start < start or edit.end > end for edit in edits):
+    fixed = place.edited(edits)
+    if fixed is None:
         return otherwise
-    within = (Edit(e.file, e.start - start, e.end - start, e.replacement) for e in edits)
-    fixed = applied(place.text, within)
     key = re.search(r"""[^\s,{\[]+\s*[:=]\s*["']?$""", place.excerpt.before)
     return key.group() + fixed if key and not place.is_nested else fixed
 
@@ -73,8 +68,7 @@ def ending_condition(place: Place | None, ending: str) -> tuple[Edit, ...]:
     def changes(template: jinja.Template) -> Iterator[Change]:
         text = template.text
         if not jinja.has_tags(text):
-            start = len(text) - len(text.lstrip())
-            yield from appending(template, start, len(text.rstrip()), ending)
+            yield from appending(template, *jinja.trimmed(text), ending)
 
     return rewriting(place, changes)
 
@@ -82,7 +76,7 @@ def ending_condition(place: Place | None, ending: str) -> tuple[Edit, ...]:
 def appending(template: jinja.Template, start: int, end: int, ending: str) -> list[Change]:
     """Put `ending` after an expression, with brackets if it would apply to only a part."""
     expression = jinja.parse("{{ " + template.text[start:end] + " }}")
-    if expression and isinstance(expression.outputs[0], _TAKE_A_FILTER):
+    if expression and jinja.takes_a_filter(expression.outputs[0]):
         return [Change(end, end, f" {ending}")]
     return [Change(start, start, "("), Change(end, end, f") {ending}")]
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from harness.diagnosis import advice, rules
 from harness.diagnosis.clue import Clue
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import apparent_kind, misreading
+from harness.diagnosis.literals import accidental_misreading, apparent_kind
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.rules import wrong_type
 from harness.diagnosis.witnesses import (
@@ -105,8 +105,7 @@ def _is_plainly_an_accident(clue: Clue) -> bool:
     if made := clue.production:
         gave = made.render.expression
         return not (gave and gave.kind == value.kind and is_one_expression(made.render))
-    misread = misreading(root.place, value)
-    return bool(misread and (misread.loses_text or "date" in value.kind))
+    return accidental_misreading(root.place, value) is not None
 
 
 def _is_a_slip_of_the_expression(mismatch: Mismatch, clue: Clue) -> bool:

@@ -161,7 +161,7 @@ def _at_its_source(mismatch: Mismatch) -> Mismatch:
         if hop.is_loop_item and not hop.path and (found := consumers.lone_item(hop, mismatch)):
             return found
     site = met.origin
-    while site and needs.short_name(site.operation) in _DRAWING and site.operation.operands:
+    while site and site.operation.short_name in _DRAWING and site.operation.operands:
         source = site.operands[0]
         if source.value.kind in ("str", "dict") and met.value.kind == "str":
             if site.operation.name == "[]" and source.value.kind == "dict":
@@ -235,7 +235,7 @@ def _type_tests(sites: list[Site]) -> Iterator[Mismatch]:
 def _tested(site: Site) -> tuple[Met, tuple[str, ...]] | None:
     """The value whose type an operation tests, and the kinds that it tests for."""
     operation, operands = site.operation, site.operands
-    if operation.kind == "test" and (kinds := _TESTED_KINDS.get(needs.short_name(operation))):
+    if operation.kind == "test" and (kinds := _TESTED_KINDS.get(operation.short_name)):
         return operands[0], kinds
     if len(operands) != 2:
         return None
@@ -245,6 +245,6 @@ def _tested(site: Site) -> tuple[Met, tuple[str, ...]] | None:
     if operation.name == "isinstance" and kinds:
         return operands[0], kinds
     maker = operands[0].maker
-    if maker and kinds and needs.short_name(maker.operation) == "type_debug":
+    if maker and kinds and maker.operation.short_name == "type_debug":
         return maker.operands[0], kinds
     return None

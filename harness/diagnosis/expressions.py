@@ -26,10 +26,13 @@ class Reference:
         written: tuple[Step | None, ...] = (self.name, *self.path)
         if self.name == "hostvars" and use.host is not None:
             written = written[2:]
-        read = (use.name, *use.path)
-        return len(written) == len(read) and all(
-            step is None or step == other for step, other in zip(written, read, strict=True)
-        )
+        return is_same_path(written, (use.name, *use.path))
+
+
+def is_same_path(written: jinja.Path, read: jinja.Path) -> bool:
+    """A step that is worked out at run time may be any."""
+    pairs = zip(written, read, strict=False)
+    return len(written) == len(read) and all(step in (None, other) for step, other in pairs)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -87,11 +90,5 @@ def is_in_arithmetic(text: str, name: str) -> bool:
 
 
 def reference_in(node: nodes.Node) -> Reference | None:
-    if isinstance(node, nodes.Name):
-        return Reference(node.name) if node.ctx == "load" else None
-    if isinstance(node, nodes.Getattr | nodes.Getitem) and (owner := reference_in(node.node)):
-        if isinstance(node, nodes.Getattr):
-            return Reference(owner.name, (*owner.path, node.attr))
-        step = node.arg.value if isinstance(node.arg, nodes.Const) else None
-        return Reference(owner.name, (*owner.path, step if isinstance(step, str | int) else None))
-    return None
+    path = jinja.path_of(node)
+    return Reference(str(path[0]), path[1:]) if path else None

@@ -61,6 +61,10 @@ class Finding:
     extra_vars_fix: str | None = None
 
     @property
+    def hosts(self) -> tuple[str, ...]:
+        return (self.host, *self.other_hosts) if self.host else ()
+
+    @property
     def cause(self) -> tuple[object, ...]:
         """Equal for findings that say the same thing about different hosts, tasks or cells."""
         return self.rule, self.variable, self.file, self.line

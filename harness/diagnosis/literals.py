@@ -13,6 +13,9 @@ from harness.trace.values import Value
 TRUE_WORDS = frozenset({"true", "yes", "on"})
 FALSE_WORDS = frozenset({"false", "no", "off"})
 
+# In these, the parser works out the type of a value from its text.
+PARSED_SYNTAXES = ("yaml-plain", "ini-host", "ini-vars")
+
 _LONGEST = 100_000
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _SEXAGESIMAL = re.compile(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.\d*)?")
@@ -52,7 +55,7 @@ def bare_text(place: Place) -> str | None:
 
 
 def misreading(place: Place | None, value: Value) -> Misreading | None:
-    if place is None or place.syntax not in ("yaml-plain", "ini-host", "ini-vars"):
+    if place is None or place.syntax not in PARSED_SYNTAXES:
         return None
     is_yaml = place.syntax == "yaml-plain"
     text = bare_text(place)
@@ -64,6 +67,14 @@ def misreading(place: Place | None, value: Value) -> Misreading | None:
     is_number = value.kind in ("int", "float")
     loses_text = is_container or bool(is_number and text and loss_in(text))
     return Misreading(reading, loses_text, None if text is None else quoted(text, place))
+
+
+def accidental_misreading(place: Place | None, value: Value) -> Misreading | None:
+    """One that no author means: it loses some of the text, or makes a date of it."""
+    misread = misreading(place, value)
+    if misread and (misread.loses_text or "date" in value.kind):
+        return misread
+    return None
 
 
 def _described(text: str | None, value: Value) -> str:
@@ -108,9 +119,13 @@ def apparent_value(text: str | None) -> tuple[str, object] | None:
     return None
 
 
+def appearance(value: Value | None) -> tuple[str, object] | None:
+    """The kind and value that a str looks like, and None for any other value."""
+    return apparent_value(value.text) if value and value.kind == "str" else None
+
+
 def apparent_kind(value: Value) -> str | None:
-    """The kind that a str looks like, and None for any other value."""
-    apparent = apparent_value(value.text) if value.kind == "str" else None
+    apparent = appearance(value)
     return apparent[0] if apparent else None
 
 

@@ -18,7 +18,7 @@ from harness.trace.events import Render, TaskRun
 from harness.trace.lineage import Use, dependencies, uses_in
 from harness.trace.model import Trace
 from harness.trace.renders import is_one_expression
-from harness.trace.values import NUMBERS, Value
+from harness.trace.values import NUMBERS, Value, nearest_name
 
 _MOST_MEMBERS = 300
 # Shorter numbers are in any message by chance.
@@ -53,14 +53,10 @@ def in_render(trace: Trace, task: TaskRun, render: Render) -> Iterator[Clue]:
         if origin is None or not trace.sources.file(origin.file).has_odd_numbers:
             continue
         spelled = _other_spelling(use)
-        if not spelled or not loss_in(spelled, _nearest_name(use.root)):
+        if not spelled or not loss_in(spelled, nearest_name(use.root.name, *use.root.path)):
             continue
         if not is_used_as_a_number(use, use.value, spelled):
             yield Clue(use, "str", f"the task goes on with {use.value.text}", True, is_fatal=False)
-
-
-def _nearest_name(use: Use) -> str:
-    return next(step for step in reversed((use.name, *use.path)) if isinstance(step, str))
 
 
 def _with_members(uses: list[Use]) -> Iterator[tuple[Use, bool]]:

@@ -1,13 +1,13 @@
 """Finds the made-up module result that a value, a missing variable or a condition rests on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from harness.secrets import MASK
 from harness.trace import lineage
-from harness.trace.events import ModuleCall, Render, TaskRun
-from harness.trace.lineage import Use
+from harness.trace.events import ModuleCall, TaskRun
+from harness.trace.lineage import Use, uses_of
 from harness.trace.model import Trace
 
 INCLUDES = ("include", "include_role", "include_tasks", "include_vars")
@@ -93,12 +93,6 @@ def gate(trace: Trace, task: TaskRun) -> Behind | None:
     """The stub that decided whether, or for which items, a task ran."""
     deciding = (render for render in task.renders if render.purpose in ("condition", "loop"))
     return made_up_source(uses_of(trace, task, deciding))
-
-
-def uses_of(trace: Trace, task: TaskRun, renders: Iterable[Render]) -> Iterator[Use]:
-    for render in renders:
-        if render.parent is None:
-            yield from lineage.uses_in(trace, task, render)
 
 
 def earlier(trace: Trace, task: TaskRun, host: str) -> list[TaskRun]:

@@ -6,7 +6,6 @@ A firm mismatch is a mistake wherever it stands. The others count only behind a 
 import operator
 from collections.abc import Iterator
 
-from harness.diagnosis import needs
 from harness.diagnosis.comparisons import (
     SELECTIONS,
     equality,
@@ -16,7 +15,7 @@ from harness.diagnosis.comparisons import (
 )
 from harness.diagnosis.literals import (
     apparent_kind,
-    apparent_value,
+    appearance,
 )
 from harness.diagnosis.mismatch import Mismatch, Mistake
 from harness.diagnosis.operands import Met, Site
@@ -32,7 +31,7 @@ def misuses(site: Site) -> Iterator[Mismatch]:
     operation = site.operation
     if operation.raised or not operation.operands:
         return
-    name = needs.short_name(operation)
+    name = operation.short_name
     for find in (_truth, _characters, _sums, equality, _unused_default, _conversion, _others):
         for met, meant, symptom, is_firm, advice in find(site, name):
             yield Mismatch(
@@ -58,7 +57,7 @@ def _truth(site: Site, name: str) -> Iterator[Mistake]:
     elif name in SELECTIONS and not selection_test(operation) and selects_false_text(operation):
         tested = selected(site)
     for met in tested:
-        if met.value.kind == "str" and apparent_value(met.value.text) == ("bool", False):
+        if appearance(met.value) == ("bool", False):
             yield Mistake(met, "bool", "it counts as true, like any text that is not empty")
 
 

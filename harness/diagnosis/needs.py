@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.diagnosis.literals import apparent_kind
 from harness.diagnosis.signatures import (
     ANY,
+    ARITHMETIC,
     CALLS,
     DATA,
     FILTERS,
@@ -19,17 +20,17 @@ from harness.diagnosis.signatures import (
     MEMBERS,
     NUMBER,
     NUMERIC,
+    ORDERINGS,
     SCALAR,
     SCALARS,
     TEXT,
     UNLISTED,
     Need,
 )
+from harness.source.plugin_names import short_name
 from harness.trace.operation_records import Operand, Operation
 from harness.trace.values import Value, ValuePath
 
-_ORDERINGS = frozenset({"<", "<=", ">", ">=", "lt", "le", "gt", "ge", "lessthan", "greaterthan"})
-_ARITHMETIC = frozenset({"-", "*", "/", "//", "**", "%"})
 _NAMES_AN_ATTRIBUTE = ("selectattr", "rejectattr", "groupby", "subelements", "rekey_on_member")
 _CLASSES = {
     cls.__name__: cls
@@ -48,25 +49,18 @@ class Misfit(NamedTuple):
     key: str | int | None = None
 
 
-def short_name(operation: Operation) -> str:
-    """A filter's or test's name without its collection, and any other operation's as it is."""
-    if operation.kind in ("filter", "test"):
-        return operation.name.rpartition(".")[2]
-    return operation.name
-
-
 def misfits(operation: Operation) -> list[Misfit]:
     """Why an operation failed. There are several if either of two operands could be the wrong one.
 
     Empty if the operands' kinds do not account for the failure.
     """
-    name, kind = short_name(operation), operation.kind
+    name, kind = operation.short_name, operation.kind
     values = [operand.value for operand in operation.operands if not operand.keyword]
     if not values:
         return []
     if kind in ("attribute", "index") or (kind == "call" and name.startswith(".")):
         found = list(_of_access(operation, values))
-    elif kind in ("operator", "comparison") or name in (*_ORDERINGS, "in", "format"):
+    elif kind in ("operator", "comparison") or name in (*ORDERINGS, "in", "format"):
         found = list(_of_operator(name.removesuffix("=") if kind == "operator" else name, values))
     elif kind == "iteration":
         found = list(_of_iteration(operation, values[0]))
@@ -82,11 +76,11 @@ def misfits(operation: Operation) -> list[Misfit]:
 
 
 def is_known(operation: Operation) -> bool:
-    return short_name(operation) in (FILTERS if operation.kind == "filter" else CALLS)
+    return operation.short_name in (FILTERS if operation.kind == "filter" else CALLS)
 
 
 def lookup_name(operation: Operation) -> str:
-    return (operation.operands[0].value.text or "").rpartition(".")[2]
+    return short_name(operation.operands[0].value.text or "")
 
 
 def _refused(needs: Sequence[Need], values: Sequence[Value]) -> Iterator[Misfit]:
@@ -163,12 +157,12 @@ def _of_operator(name: str, values: list[Value]) -> Iterator[Misfit]:
     ):
         if "%d" in (values[0].text or "") and values[-1].kind not in LISTS:
             yield from _refused((ANY, NUMBER), values)
-    elif name in _ARITHMETIC:
+    elif name in ARITHMETIC:
         is_repeat = name == "*" and any(value.kind == "int" for value in values)
         for position, value in enumerate(values):
             if NUMBER.refuses(value) and not (is_repeat and value.kind in ("str", "list")):
                 yield Misfit(position, NUMBER.meant)
-    elif name == "+" or not _ORDERINGS.isdisjoint(name.split()):
+    elif name == "+" or not ORDERINGS.isdisjoint(name.split()):
         yield from _of_pair(values[:2])
 
 
@@ -234,7 +228,7 @@ def _of_records(operation: Operation, name: str, source: Value) -> Iterator[Misf
 
 def attribute_of(operation: Operation) -> ValuePath:
     """The path that a filter asks each member for."""
-    name = short_name(operation)
+    name = operation.short_name
     named = {operand.keyword: operand.value.text for operand in operation.operands}
     words = _words(operation.operands)
     text = named.get("attribute")
@@ -252,8 +246,8 @@ def _member_need(operation: Operation, name: str, source: Value) -> Need:
     if name in ("selectattr", "rejectattr"):
         words = words[1:]
     if name in ("map", "select", "reject", "selectattr", "rejectattr") and words:
-        applied = words[0].rpartition(".")[2]
-        if applied in _ORDERINGS and operation.operands[-1].value.kind in NUMERIC:
+        applied = short_name(words[0])
+        if applied in ORDERINGS and operation.operands[-1].value.kind in NUMERIC:
             return NUMBER
         return FILTERS.get(applied, (ANY,))[0]
     if name == "sum" and not any(operand.keyword == "start" for operand in operation.operands):

@@ -79,7 +79,7 @@ class Site:
     @property
     def name(self) -> str:
         """What to call it in a sentence."""
-        operation, name = self.operation, needs.short_name(self.operation)
+        operation, name = self.operation, self.operation.short_name
         if operation.kind == "lookup":
             return f"`{name}('{needs.lookup_name(operation)}')`"
         forms = {"attribute": f".{name}", "call": f"{name}()", "test": f"is {name}"}
@@ -96,7 +96,7 @@ class Site:
             return Met(value, use)
         if giver is None:
             return Met(value)
-        maker, name = replace(self, operation=giver), needs.short_name(giver)
+        maker, name = replace(self, operation=giver), giver.short_name
         for source in giver.operands if name in _CHOOSERS else ():
             if source.value.same_as(value):
                 return maker.met(source)
@@ -146,7 +146,7 @@ class Site:
         found = needs.misfits(seen)
         while not found and seen.operands and seen.operands[0].value.kind in signatures.LAZY:
             giver = giver_of(self.task, seen.operands[0])
-            if giver is None or needs.short_name(giver) not in _SIFTERS:
+            if giver is None or giver.short_name not in _SIFTERS:
                 break
             seen.operands = [giver.operands[0], *seen.operands[1:]]
             found = needs.misfits(seen)

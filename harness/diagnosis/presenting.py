@@ -17,9 +17,7 @@ def presented(findings: Iterable[Finding], trace: Trace, base: Path) -> list[Fin
         # One line gets one finding, the weightiest, even if several rules object to it.
         key = finding.cause[1:] if finding.variable and finding.line else finding.cause
         first.setdefault(key, finding)
-        hosts.setdefault(key, {}).update(
-            dict.fromkeys(filter(None, (finding.host, *finding.other_hosts)))
-        )
+        hosts.setdefault(key, {}).update(dict.fromkeys(finding.hosts))
     merged = [
         replace(finding, other_hosts=tuple(sorted(hosts[key].keys() - {finding.host})))
         for key, finding in first.items()

@@ -9,13 +9,12 @@ from typing import Any
 from harness.diagnosis.clue import related
 from harness.diagnosis.evidence import evidence_of
 from harness.diagnosis.finding import Finding, Step
-from harness.diagnosis.made_up import uses_of
 from harness.diagnosis.steps import production_steps, step
 from harness.paths import file_name
 from harness.trace import errors, lineage
 from harness.trace.events import Attempt, Render, TaskRun
 from harness.trace.failure import Failure, failures_of
-from harness.trace.lineage import Production, Use
+from harness.trace.lineage import Production, Use, uses_of
 from harness.trace.model import Trace
 from harness.trace.renders import is_one_expression
 from harness.trace.sources import Place

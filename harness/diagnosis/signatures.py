@@ -18,6 +18,20 @@ SCALARS = NUMERIC | {"str", "bytes", "NoneType", "date", "datetime", "time", "va
 # Of an object of any other class, nothing is known.
 DATA = SCALARS | LISTS | UNLISTED | {"dict"}
 
+ARITHMETIC = frozenset({"-", "*", "/", "//", "**", "%"})
+# Each as an operator, and by the names of its tests.
+ORDERINGS = frozenset({"<", "<=", ">", ">=", "lt", "le", "gt", "ge", "lessthan", "greaterthan"})
+EQUALITIES = frozenset({"==", "!=", "eq", "ne", "equalto"})
+# The kinds that each filter gives. A value of such a kind has no need of it.
+GIVES = {
+    **dict.fromkeys(("dict2items", "split", ".split"), ("list",)),
+    **dict.fromkeys(("from_json", "from_yaml"), ("list", "dict")),
+    "items2dict": ("dict",),
+}
+SERIALIZERS = frozenset({"to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "string", "join"})
+# How the empty value of each kind is written in a template.
+EMPTY = {"list": "[]", "dict": "{}", "str": "''", "int": "0"}
+
 
 class Need(NamedTuple):
     """The kinds that are meant, the usual one first, and others that raise no error."""

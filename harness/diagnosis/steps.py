@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.diagnosis.finding import Step
-from harness.diagnosis.literals import article, misreading
+from harness.diagnosis.literals import accidental_misreading, article
 from harness.paths import file_name
 from harness.trace.events import Layer
 from harness.trace.lineage import Production, Use
@@ -27,8 +27,8 @@ def steps_of(use: Use) -> Iterator[Step]:
     if use.setter and use.production:
         yield from production_steps(use, use.production)
     if use.layer and (written := use.layer.value.at(*use.path)):
-        misread = None if _is_returned(use) else misreading(use.place, written)
-        note = misread.reading if misread and (misread.loses_text or "date" in written.kind) else ""
+        misread = None if _is_returned(use) else accidental_misreading(use.place, written)
+        note = misread.reading if misread else ""
         yield step("facts" if use.setter else "source", _described(use, use.layer), written, note)
     for layer in use.shadowed:
         if lost := layer.value.at(*use.path):

@@ -17,12 +17,11 @@ from harness.diagnosis.made_up import (
     might_have_set,
     setter_of,
     stubbed,
-    uses_of,
 )
 from harness.diagnosis.mismatch import Mismatch
-from harness.diagnosis.needs import short_name
 from harness.diagnosis.operands import Met
 from harness.diagnosis.signatures import DATA
+from harness.source.plugin_names import short_name
 from harness.trace import lineage
 from harness.trace.errors import (
     is_whatever_the_data,
@@ -31,8 +30,8 @@ from harness.trace.errors import (
     variable_not_found,
 )
 from harness.trace.events import TaskRun
-from harness.trace.failure import Failure, failures_of
-from harness.trace.lineage import Use
+from harness.trace.failure import Failure, failures_of, first_failure
+from harness.trace.lineage import Use, uses_of
 from harness.trace.model import Trace
 from harness.trace.values import NUMBERS, Value
 
@@ -110,7 +109,7 @@ def _reached_by_stub(trace: Trace, task: TaskRun) -> str | None:
     """The fault is real, and is still diagnosed, but a real run might skip the task."""
     if not trace.stubbed_calls:
         return None
-    failure = failures_of(trace, task)[0]
+    failure = first_failure(trace, task)
     # Those of `when` are the conditions that are no argument and do not read the task's own result.
     arguments = {leaf.text for leaf in task.raw_args.leaves()}
     held = (each for each in failure.conditions if not each.error and each.text not in arguments)
@@ -136,7 +135,7 @@ def _unknown_key(use: Use) -> tuple[Behind, str] | None:
 
 
 def _module(behind: Behind) -> str:
-    return behind.call.module.rpartition(".")[2]
+    return short_name(behind.call.module)
 
 
 def _remedy(behind: Behind, outline: str) -> str:
@@ -233,7 +232,7 @@ def _is_further_down(root: Use, key: str | int | None) -> bool:
 
 def _of_uncertain_kind(met: Met, mismatch: Mismatch) -> list[Use]:
     maker = met.origin
-    if maker and short_name(maker.operation) in _OF_ONE_KIND:
+    if maker and maker.operation.short_name in _OF_ONE_KIND:
         return []
     if met.use is None:
         return met.maker.uses if met.maker else []
@@ -280,7 +279,7 @@ def _led_here(trace: Trace, task: TaskRun) -> Behind | None:
     """A `fail` with no condition is reached through a rescue or an include."""
     for other in earlier(trace, task, task.host):
         if other.failed:
-            return _behind(failures_of(trace, other)[0])
+            return _behind(first_failure(trace, other))
         if other.short_action in INCLUDES and other.status != "skipped":
             return gate(trace, other)
     return None

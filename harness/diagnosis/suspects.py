@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from harness.diagnosis.clue import Clue, located, variable_name
 from harness.diagnosis.evidence import Evidence
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import article, misreading
+from harness.diagnosis.literals import accidental_misreading, article
 from harness.diagnosis.steps import steps_to
 from harness.diagnosis.witnesses import Witness, witnesses
 from harness.trace import errors, lineage
@@ -60,8 +60,7 @@ def _accidents(use: Use) -> Iterator[Witness]:
         before = made.render.expression
         if before and before.kind != value.kind:
             yield Witness(before.kind, f"templating made it so out of {article(before.kind)}")
-    misread = None if made else misreading(root.place, value)
-    if misread and (misread.loses_text or "date" in value.kind):
+    if not made and (misread := accidental_misreading(root.place, value)):
         yield Witness("str", misread.reading.replace("this", "its text"))
 
 

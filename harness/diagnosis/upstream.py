@@ -64,7 +64,7 @@ def behind_skip(evidence: Evidence) -> Iterator[Mismatch]:
     for task in earlier(failure.trace, failure.task, failure.host) if read and read.path else ():
         assert read is not None
         name = str(read.path[0])
-        if name in task.register or (task.short_action == "set_fact" and task.raw_args.at(name)):
+        if name in (*task.register, *task.set_fact_names):
             for operation in task.operations if task.status == "skipped" else ():
                 yield from (m for m in misuses(Site(failure.trace, task, operation)) if m.is_firm)
             return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.diagnosis import signatures
-from harness.diagnosis.expressions import references
+from harness.diagnosis.expressions import is_same_path, references
 from harness.diagnosis.literals import article
 from harness.source.usage import NUMBER_OR_ITS_TEXT, usages
 from harness.trace.events import Origin, TaskRun
@@ -189,13 +189,10 @@ def _other_lines(use: Use, used_at: Place | None) -> Iterator[tuple[tuple[str, .
     failing = (used_at.file, used_at.line) if used_at else None
     for file in dict.fromkeys((*own, *map(sources.file, ran))):
         for usage in usages(file) if any(str(path[0]) in file.text for path in paths) else ():
-            if (file.path, usage.line) != failing and any(_matches(usage.path, p) for p in paths):
+            if (file.path, usage.line) != failing and any(
+                is_same_path(usage.path, p) for p in paths
+            ):
                 yield usage.kinds, Origin(file.path, usage.line, None)
-
-
-def _matches(written: tuple[object, ...], path: tuple[object, ...]) -> bool:
-    pairs = zip(written, path, strict=False)
-    return len(written) == len(path) and all(step in (None, other) for step, other in pairs)
 
 
 def _loop_body(use: Use, value: Value) -> Iterator[Witness]:

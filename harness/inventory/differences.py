@@ -40,7 +40,7 @@ class Differences:
 
 def differences(before: Trace, after: Trace, base: Path) -> Differences:
     found = Differences()
-    old_hosts, new_hosts = _hosts(before), _hosts(after)
+    old_hosts, new_hosts = before.hosts_by_name, after.hosts_by_name
     # Hosts share the objects of the variables that they have alike, so each pair is compared once.
     pairs: dict[tuple[Variable | None, Variable | None], list[str]] = {}
     for name in old_hosts | new_hosts:
@@ -69,10 +69,6 @@ def differences(before: Trace, after: Trace, base: Path) -> Differences:
             found.changes.append(Change(dotted(name, *path), next(sides), next(sides), hosts))
     found.changes.sort(key=lambda change: change.variable)
     return found
-
-
-def _hosts(trace: Trace) -> dict[str, HostVariables]:
-    return {host.name: host for host in trace.hosts if not host.is_group}
 
 
 def _groups(host: HostVariables) -> list[str]:

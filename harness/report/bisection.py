@@ -7,7 +7,7 @@ import click
 from harness.report.findings import finding_lines
 from harness.report.json_report import cell_json
 from harness.report.schema import filled, searches
-from harness.report.text import counted, location, printable, shortened, some_of, table
+from harness.report.text import counted, location, paragraphs, printable, shortened, some_of, table
 from harness.runner.result import CellResult, same_outcome
 from harness.search.bisect import Bisection, Transition
 
@@ -33,7 +33,7 @@ def _transition_json(change: Transition) -> searches.Transition:
 
 def bisection_report(found: Bisection) -> str:
     blocks = [_spans(found), *map(_transition, found.transitions), list(_footnotes(found))]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def _spans(found: Bisection) -> list[str]:

@@ -9,7 +9,7 @@ from harness.report.findings import excerpt_lines
 from harness.report.json_report import cell_json, finding_json
 from harness.report.schema import Shape, filled, runs, searches
 from harness.report.summary import failed_tasks
-from harness.report.text import counted, location, printable, shortened, some_of, table
+from harness.report.text import counted, location, paragraphs, printable, shortened, some_of, table
 from harness.runner.result import CellResult
 from harness.search.compare.model import Change, Comparison, NotReached
 
@@ -38,7 +38,7 @@ def compare_report(comparison: Comparison) -> str:
         *map(_gap_lines, comparison.not_reached),
         list(_summary(comparison)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks)
+    return paragraphs(blocks)
 
 
 def _ending(result: CellResult) -> str:

@@ -11,7 +11,13 @@ import click
 from harness.diagnosis.finding import Finding
 from harness.paths import shown_path
 from harness.report.findings import finding_lines
-from harness.report.summary import Shared, cell_names, distinct_findings, failed_tasks
+from harness.report.summary import (
+    Shared,
+    cell_names,
+    distinct_findings,
+    failures_without_finding,
+    worth_explaining,
+)
 from harness.report.text import counted, printable
 from harness.report.warnings import distinct_warnings, is_forbidden, summary
 from harness.runner.result import AnsibleWarning, CellResult
@@ -46,7 +52,7 @@ class Annotation:
 
 def github_report(results: Sequence[CellResult]) -> str:
     # What a case file expects needs no annotation.
-    noted = [result for result in results if result.unmet != []]
+    noted = worth_explaining(results)
     lines = [
         _of_finding(group.what, group.cells[0].cell.case.cwd).command(group.cells)
         for group in distinct_findings(noted)
@@ -84,13 +90,10 @@ def _beyond_findings(result: CellResult) -> Iterator[Annotation]:
             yield Annotation("error", "unexpected", difference)
     if result.problem:
         yield Annotation("error", result.outcome, result.problem)
-    errors = [finding for finding in result.findings if finding.severity == "error"]
-    explained = {host for finding in errors for host in (finding.host, *finding.other_hosts)}
-    for failed in failed_tasks(result):
-        if failed.host not in explained:
-            file = in_repository(failed.file, result.cell.case.cwd)
-            message = f"task `{failed.task}`: {failed.message}"
-            yield Annotation("error", "failed", message, file, failed.line)
+    for failed in failures_without_finding(result):
+        file = in_repository(failed.file, result.cell.case.cwd)
+        message = f"task `{failed.task}`: {failed.message}"
+        yield Annotation("error", "failed", message, file, failed.line)
 
 
 def in_repository(file: str | None, cwd: Path) -> str | None:

@@ -5,7 +5,7 @@ import shlex
 import click
 
 from harness.report.schema import filled, hunts
-from harness.report.text import counted, location, printable, shortened, some_of
+from harness.report.text import counted, location, paragraphs, printable, shortened, some_of
 from harness.search.hunt.model import Discovery, Hunt
 
 _LONGEST_MESSAGE = 400
@@ -22,7 +22,7 @@ def hunt_report(found: Hunt) -> str:
     if len(found.notes) > _MOST_NOTES:
         notes.append(f"note: {len(found.notes) - _MOST_NOTES} more, see --format json")
     blocks = [*map(_discovery, found.discoveries), [*notes, *_summary(found)]]
-    return "\n\n".join("\n".join(block) for block in blocks)
+    return paragraphs(blocks)
 
 
 def _discovery(found: Discovery) -> list[str]:

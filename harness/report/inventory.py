@@ -8,14 +8,14 @@ from harness.diagnosis.definitions.sites import cut_short
 from harness.report.json_report import finding_json
 from harness.report.mistakes import mistake_lines, mistakes
 from harness.report.schema import filled, inventories
-from harness.report.summary import cell_names, distinct_findings
-from harness.report.text import counted, printable, table
+from harness.report.summary import cells_line, distinct_findings
+from harness.report.text import counted, paragraphs, printable, table
 from harness.runner.result import CellResult
 
 
 def check_report(results: Sequence[CellResult]) -> str:
     blocks = [
-        [*mistake_lines(mistake), *_cells(mistake.cells)]
+        [*mistake_lines(mistake), cells_line(mistake.cells, most_rows=len(results))]
         for mistake in mistakes(distinct_findings(results))
     ]
     rows = [
@@ -23,11 +23,7 @@ def check_report(results: Sequence[CellResult]) -> str:
         for result in results
     ]
     blocks += [table(rows), list(_notes(results))]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def _cells(cells: Sequence[CellResult]) -> list[str]:
-    return ["  in: " + "\n      ".join(map(printable, cell_names(cells)))]
+    return paragraphs(blocks)
 
 
 def _summary(result: CellResult) -> list[str]:
@@ -41,7 +37,7 @@ def _summary(result: CellResult) -> list[str]:
 
 
 def _host_count(result: CellResult) -> int:
-    return 0 if result.cell.name else sum(not host.is_group for host in result.trace.hosts)
+    return 0 if result.cell.name else len(result.trace.hosts_by_name)
 
 
 def _notes(results: Sequence[CellResult]) -> Iterator[str]:

@@ -7,7 +7,7 @@ import click
 from harness.inventory.differences import Change, Differences, Membership
 from harness.inventory.entries import Entry
 from harness.report.schema import filled, inventories
-from harness.report.text import counted, location, printable, some_of, table
+from harness.report.text import counted, location, paragraphs, printable, some_of, table
 from harness.trace.events import HostVariables
 
 _VALUE_WIDTH = 48
@@ -46,7 +46,7 @@ def diff_report(found: Differences, names: tuple[str, str]) -> str:
         list(_membership_lines(found.memberships, names)),
         list(_totals(found)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def _change_lines(change: Change) -> list[str]:

@@ -80,5 +80,4 @@ def _row(finding: Finding) -> list[str]:
 
 
 def hosts_of(findings: Iterable[Finding]) -> list[str]:
-    hosts = (host for each in findings if each.host for host in (each.host, *each.other_hosts))
-    return list(dict.fromkeys(hosts))
+    return list(dict.fromkeys(host for each in findings for host in each.hosts))

@@ -6,11 +6,10 @@ import click
 
 from harness.report.json_report import finding_json
 from harness.report.schema import filled, runs, searches
-from harness.report.text import counted, printable, shortened, table
+from harness.report.text import counted, paragraphs, printable, shortened, table
 from harness.search.minimize import Reproducer
 
 _MOST_LISTED = 40
-_LONGEST_MESSAGE = 600
 _LONGEST_STRING = 70
 
 
@@ -38,8 +37,7 @@ def reproducer_report(made: Reproducer) -> str:
             *table([[what, f"{old:,}", "->", f"{new:,}"] for what, old, new in sizes], "  "),
         ],
         [
-            f"{click.style('It still fails with', fg='red', bold=True)}: "
-            + shortened(made.error, _LONGEST_MESSAGE),
+            f"{click.style('It still fails with', fg='red', bold=True)}: " + shortened(made.error),
             printable(f"  cd {shlex.quote(str(made.folder))} && {made.command}"),
         ],
         [printable(f"Wrote to {made.folder}:"), *_some([f"  {printable(f)}" for f in made.files])],
@@ -50,7 +48,7 @@ def reproducer_report(made: Reproducer) -> str:
         ],
         list(map(printable, made.notes)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def _some(lines: list[str]) -> list[str]:

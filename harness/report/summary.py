@@ -7,11 +7,14 @@ from typing import Generic, TypeVar
 from harness.diagnosis.evidence import evidence_of
 from harness.diagnosis.finding import Finding
 from harness.paths import shown_path
+from harness.report.text import printable
 from harness.runner.result import CellResult
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 from harness.trace.operation_records import Frame, Traceback
 
 T = TypeVar("T")
+
+_MOST_ROWS = 6
 
 
 @dataclass
@@ -37,7 +40,7 @@ class FailedTask:
 def failed_tasks(result: CellResult) -> list[FailedTask]:
     found = []
     for task in result.trace.failures:
-        failure = failures_of(result.trace, task)[0]
+        failure = first_failure(result.trace, task)
         file, line = result.place_of(task.origin)
         frames = shown_frames(result, failure.traceback)
         found.append(FailedTask(task.host, task.name, file, line, failure.reason, frames))
@@ -57,18 +60,22 @@ def fatal_frames(result: CellResult) -> tuple[Frame, ...]:
     return shown_frames(result, fatal.traceback) if fatal else ()
 
 
+def failures_without_finding(result: CellResult) -> list[FailedTask]:
+    """Those that no error-level finding accounts for."""
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    explained = {host for finding in errors for host in finding.hosts}
+    return [failed for failed in failed_tasks(result) if failed.host not in explained]
+
+
 def unexplained_failures(result: CellResult) -> list[FailedTask]:
     """Those that neither an error-level finding nor a stub accounts for."""
-    errors = [finding for finding in result.findings if finding.severity == "error"]
-    explained = {host for finding in errors for host in (finding.host, *finding.other_hosts)}
-    failed = failed_tasks(result) if result.outcome != "inconclusive" else []
-    return [each for each in failed if each.host not in explained]
+    return [] if result.outcome == "inconclusive" else failures_without_finding(result)
 
 
 def operands_met(result: CellResult, host: str) -> list[str]:
     """What the operations behind the host's failure met."""
     task = next(task for task in result.trace.failures if task.host == host)
-    return evidence_of(failures_of(result.trace, task)[0]).in_words()
+    return evidence_of(first_failure(result.trace, task)).in_words()
 
 
 def unchecked_specs(result: CellResult) -> dict[str, str]:
@@ -96,3 +103,16 @@ def cell_names(cells: Sequence[CellResult]) -> list[str]:
     for result in cells:
         rows.setdefault(result.cell.row, []).append(result.cell.target.label)
     return [f"{row} on {', '.join(dict.fromkeys(labels))}" for row, labels in rows.items()]
+
+
+def worth_explaining(results: Sequence[CellResult]) -> list[CellResult]:
+    """All but the cells that are as their case file expects, even if that is a failure."""
+    return [result for result in results if result.unmet != []]
+
+
+def cells_line(cells: Sequence[CellResult], most_rows: int = _MOST_ROWS) -> str:
+    """Ends a block of a text report, by saying which cells it is about."""
+    names = [printable(name) for name in cell_names(cells)]
+    if len(names) > most_rows:
+        names[most_rows:] = [f"and {len(names) - most_rows} more"]
+    return "  in: " + "\n      ".join(names)

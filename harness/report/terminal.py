@@ -6,27 +6,28 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from harness.report.grid import grid_of
 from harness.report.mistakes import mistake_lines, mistakes
 from harness.report.summary import (
     FailedTask,
     Shared,
     cell_names,
+    cells_line,
     distinct_findings,
     failed_tasks,
     fatal_frames,
     operands_met,
     unchecked_specs,
     unexplained_failures,
+    worth_explaining,
 )
-from harness.report.text import counted, location, printable, shortened, some_of, table
+from harness.report.text import counted, location, paragraphs, printable, shortened, some_of, table
 from harness.report.warnings import MOST_SHOWN, distinct_warnings, warning_lines
 from harness.runner.result import CellResult
 from harness.trace.errors import summary_of
 from harness.trace.operation_records import Frame
 
-_LONGEST_MESSAGE = 600
 _MOST_MESSAGES = 3
-_MOST_ROWS = 6
 _LIBRARY = re.compile(
     r"(?:required Python library \(|No module named '|need to install \")([\w-]+)"
 )
@@ -39,8 +40,7 @@ _OUTCOMES = {
 
 
 def run_report(results: Sequence[CellResult], *, show_output: bool = False) -> str:
-    # A failure that a case file expects needs no explaining.
-    noted = [result for result in results if result.unmet != []]
+    noted = worth_explaining(results)
     found = mistakes(distinct_findings(noted))
     blocks = [
         *(_outputs(results) if show_output else ()),
@@ -48,23 +48,20 @@ def run_report(results: Sequence[CellResult], *, show_output: bool = False) -> s
         *_unmet(noted),
         *_problems(noted),
         *_failures(noted),
-        *([*mistake_lines(each), _cells(each.cells)] for each in found),
+        *([*mistake_lines(each), cells_line(each.cells)] for each in found),
         *_warnings(results),
         list(_footnotes(results)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def grid(results: Sequence[CellResult]) -> list[str]:
-    labels = list(dict.fromkeys(result.cell.target.label for result in results))
-    rows: dict[str, dict[str, str]] = {}
-    for result in results:
-        rows.setdefault(result.cell.row, {})[result.cell.target.label] = _mark(result)
+    layout = grid_of(results)
     body = [
-        [printable(row), *(marks.get(label, "-") for label in labels)]
-        for row, marks in rows.items()
+        [printable(name), *(_mark(row[label]) if label in row else "-" for label in layout.columns)]
+        for name, row in layout.rows
     ]
-    return table([["", *map(printable, labels)], *body]) if results else []
+    return table([["", *map(printable, layout.columns)], *body]) if results else []
 
 
 def _mark(result: CellResult) -> str:
@@ -78,13 +75,6 @@ def _mark(result: CellResult) -> str:
     return click.style(word, fg=colour) + ("*" if result.trace.stubbed_calls else "")
 
 
-def _cells(cells: Sequence[CellResult]) -> str:
-    names = [printable(name) for name in cell_names(cells)]
-    if len(names) > _MOST_ROWS:
-        names[_MOST_ROWS:] = [f"and {len(names) - _MOST_ROWS} more"]
-    return "  in: " + "\n      ".join(names)
-
-
 def _outputs(results: Sequence[CellResult]) -> Iterator[list[str]]:
     for result in results:
         heading = click.style(f"==> {printable(cell_names([result])[0])}", bold=True)
@@ -95,7 +85,10 @@ def _unmet(results: Sequence[CellResult]) -> Iterator[list[str]]:
     for result in results:
         if result.unmet:
             heading = click.style("unexpected", fg="red", bold=True)
-            yield [*(f"{heading}: {printable(line)}" for line in result.unmet), _cells([result])]
+            yield [
+                *(f"{heading}: {printable(line)}" for line in result.unmet),
+                cells_line([result]),
+            ]
 
 
 def _problems(results: Sequence[CellResult]) -> Iterator[list[str]]:
@@ -112,7 +105,7 @@ def _problems(results: Sequence[CellResult]) -> Iterator[list[str]]:
         yield [
             f"{heading}: {printable(group.what, lines=True)}",
             *_traceback(fatal_frames(group.cells[0])),
-            _cells(group.cells),
+            cells_line(group.cells),
         ]
 
 
@@ -144,17 +137,17 @@ def _failures(results: Sequence[CellResult]) -> Iterator[list[str]]:
         yield [
             f"{heading}: task `{printable(task)}` on {some_of(hosts)}",
             *([f"  --> {place}"] if place else []),
-            *("  " + shortened(text, _LONGEST_MESSAGE) for text in messages[:_MOST_MESSAGES]),
+            *("  " + shortened(text) for text in messages[:_MOST_MESSAGES]),
             *_traceback(frames),
             *_operands(group.cells[0], group.what[0]),
-            _cells(group.cells),
+            cells_line(group.cells),
         ]
 
 
 def _warnings(results: Sequence[CellResult]) -> Iterator[list[str]]:
     groups = distinct_warnings(results)
     for group in groups[:MOST_SHOWN]:
-        yield [*warning_lines(group), _cells(group.cells)]
+        yield [*warning_lines(group), cells_line(group.cells)]
     if len(groups) > MOST_SHOWN:
         yield [f"{counted(len(groups) - MOST_SHOWN, 'more warning')}: --format json lists all."]
 

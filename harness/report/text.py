@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -33,6 +33,11 @@ def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
     return [(indent + "   ".join(row)).rstrip() for row in padded]
 
 
+def paragraphs(blocks: Iterable[Sequence[str]]) -> str:
+    """Each block's lines, with a blank line between blocks. An empty block leaves no gap."""
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -50,5 +55,5 @@ def location(file: str | None, line: int | None) -> str:
     return printable(file or "")
 
 
-def shortened(message: str, width: int) -> str:
+def shortened(message: str, width: int = 600) -> str:
     return printable(textwrap.shorten(message, width, placeholder=" ..."))

@@ -9,7 +9,7 @@ import click
 from harness.paths import shown_path
 from harness.report.compare import change_json, change_lines
 from harness.report.schema import filled, upgrades
-from harness.report.text import counted, location, printable, some_of, table
+from harness.report.text import counted, location, paragraphs, printable, some_of, table
 from harness.search.upgrade import Change, Deprecation, Upgrade
 from harness.search.upgrade.forcing import Unreached
 
@@ -42,7 +42,7 @@ def upgrade_report(upgrade: Upgrade) -> str:
         list(_unchecked_lines(upgrade)),
         list(summary_lines(upgrade)),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return paragraphs(blocks)
 
 
 def _change_lines(upgrade: Upgrade, change: Change) -> list[str]:

@@ -9,7 +9,6 @@ from harness.report.text import location, shortened
 from harness.runner.result import AnsibleWarning, CellResult
 
 MOST_SHOWN = 20
-_LONGEST_MESSAGE = 600
 
 
 def distinct_warnings(results: Sequence[CellResult]) -> list[Shared[AnsibleWarning]]:
@@ -27,7 +26,7 @@ def is_forbidden(group: Shared[AnsibleWarning]) -> bool:
 
 
 def summary(warning: AnsibleWarning) -> str:
-    message = shortened(warning.message, _LONGEST_MESSAGE)
+    message = shortened(warning.message)
     if warning.removal is None:
         return message
     is_date = warning.removal.count("-") == 2

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from harness.case import Case
 from harness.diagnosis.finding import Finding
 from harness.environments import Target
-from harness.errors import ExitStatus
+from harness.errors import ExitStatus, HarnessError, InputError
 from harness.paths import shown_path
 from harness.trace.errors import cause_in
 from harness.trace.events import Origin, WarningKind
-from harness.trace.failure import Ending, Stop, failures_of
+from harness.trace.failure import Ending, Stop, first_failure
 from harness.trace.model import Trace
 from harness.trace.sameness import same_endings
 
@@ -82,7 +82,7 @@ class CellResult:
             return [Stop(trace.fatal.origin, cause_in(trace.fatal.message))]
         if self.outcome == "error" or not trace.failures:
             return [Stop(None, cause_in(self.problem or ""))]
-        return [failures_of(trace, task)[0] for task in trace.failures]
+        return [first_failure(trace, task) for task in trace.failures]
 
     def place_of(self, origin: Origin | None) -> tuple[str | None, int | None]:
         """The file, as reports name it, and the line."""
@@ -102,6 +102,11 @@ class CellResult:
             for kind, message, removal, origin in raised
         )
         return list(dict.fromkeys(placed))
+
+    def as_error(self, message: str | None = None) -> HarnessError:
+        """The problem of a cell that could not run, as an exception that says whose it is."""
+        kind = InputError if self.is_bad_input else HarnessError
+        return kind(self.problem if message is None else message)
 
     def forbids(self, warning: AnsibleWarning) -> bool:
         return self.cell.case.fail_on in ("warning", warning.kind)

@@ -141,8 +141,7 @@ class _Search:
         for result in results:
             version = Version(result.cell.target.version)
             if _says_nothing(result):
-                kind = InputError if result.is_bad_input else HarnessError
-                self._skip(version, kind(result.problem))
+                self._skip(version, result.as_error())
             else:
                 self._results[version] = result
 

@@ -1,12 +1,15 @@
 """One of the user's files, with the indexes that find things in it. Each is built when needed."""
 
+import bisect
 import re
 from functools import cached_property
 from pathlib import Path
 
 from harness.source import ini, yaml
+from harness.source.edits import Edit
 
 MOST_BYTES = 64 << 20
+VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 _ODD_NUMBER = re.compile(
     r"""[\s=\[,:'"][-+]?(?:\d+\.\d+0|0[\dxXoObB_]\w*|\d+(?::\d+)+(?:\.\d*)?|[\d.]+[eE][-+]?\d+"""
@@ -23,7 +26,7 @@ class SourceFile:
         if data is None:
             data = _content(Path(path))
         self.exists = bool(data)
-        self.is_encrypted = data.startswith(b"$ANSIBLE_VAULT")
+        self.is_encrypted = data.startswith(VAULT_HEADER)
         self.text = "" if self.is_encrypted else _decoded(data)
 
     @cached_property
@@ -53,6 +56,14 @@ class SourceFile:
     def has_odd_numbers(self) -> bool:
         """Whether anything here might be a number that prints otherwise. Cheaper than parsing."""
         return bool(_ODD_NUMBER.search(self.text))
+
+    def line_at(self, offset: int) -> int:
+        """The number of the line that has this character."""
+        return bisect.bisect_right(self.line_starts, offset)
+
+    def replaced_by(self, content: bytes) -> Edit:
+        """The edit that gives the file this content."""
+        return Edit(self.path, 0, len(self.text), content.decode("utf-8-sig", "surrogateescape"))
 
     def line(self, number: int) -> str:
         starts = self.line_starts

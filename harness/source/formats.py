@@ -12,14 +12,14 @@ import yaml
 from msgspec import inspect as types
 
 from harness.errors import InputError, suggestion
-from harness.source.yaml import at, child, entries, refusing_bad_yaml
+from harness.source.yaml import MERGE_TAG, at, child, entries, refusing_bad_yaml
 
 T = TypeVar("T")
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000
 MOST_DEPTH = 100
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_NULL = "tag:yaml.org,2002:null"
 _MAPPINGS = (types.StructType, types.DictType)
 _TAGS: dict[type, tuple[str, ...]] = {
     types.BoolType: (":bool",),
@@ -208,7 +208,7 @@ class Document:
         if not isinstance(node, yaml.MappingNode):
             self._refuse(node, "only mappings can be merged with `<<`.")
         for key, value in node.value:
-            if key.tag == _MERGE:
+            if key.tag == MERGE_TAG:
                 for other in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     merged = self._members(other) | merged
             elif not isinstance(key, yaml.ScalarNode):

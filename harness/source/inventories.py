@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 VARS_FOLDERS = ("group_vars", "host_vars")
-YAML_SUFFIXES = (".yml", ".yaml", ".json")
+YAML_ONLY_SUFFIXES = (".yml", ".yaml")
+# Ansible reads JSON with its YAML readers.
+YAML_SUFFIXES = (*YAML_ONLY_SUFFIXES, ".json")
 
 _PLUGIN_KEY = re.compile(rb"""^(?:\xef\xbb\xbf)?["']?plugin["']?\s*:""", re.MULTILINE)
 _LOOKS_LIKE_YAML = re.compile(rb"\A\s*\{|^(---|[\w-]+:)\s*$", re.MULTILINE)

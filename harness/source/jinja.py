@@ -12,6 +12,8 @@ import jinja2
 from jinja2 import lexer, nodes
 from jinja2.parser import Parser
 
+from harness.source import plugin_names
+
 _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
 )
@@ -27,6 +29,13 @@ _PARSING_STEPS = (
     *("tuple", "condexpr", "or", "and", "not", "compare"),
     *("math1", "concat", "math2", "pow", "unary", "primary"),
 )
+_TAKE_A_FILTER = (
+    *(nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter, nodes.Call),
+    *(nodes.Const, nodes.List, nodes.Dict),
+)
+
+# A variable's name and the members below it. None stands for one that is worked out at run time.
+Path = tuple[str | int | None, ...]
 
 
 class Span(NamedTuple):
@@ -80,6 +89,12 @@ class Template:
         """The expression of each `{{ }}`, or the bare expression."""
         parts = (part for output in self.tree.find_all(nodes.Output) for part in output.nodes)
         return [part for part in parts if not isinstance(part, nodes.TemplateData)]
+
+
+def trimmed(text: str, start: int = 0, end: int | None = None) -> Span:
+    """The span of the text, or of a part of it, without the white space at its ends."""
+    part = text[start:end]
+    return Span(start + len(part) - len(part.lstrip()), start + len(part.rstrip()))
 
 
 def has_tags(text: str) -> bool:
@@ -146,7 +161,33 @@ def mentions(text: str, name: str) -> list[Token]:
 
 def short_name(node: nodes.Filter | nodes.Test) -> str:
     """A filter's or test's name without its collection."""
-    return node.name.rpartition(".")[2]
+    return plugin_names.short_name(node.name)
+
+
+def path_of(node: nodes.Node | None, *, through_default: bool = False) -> Path | None:
+    """The name and members of an expression such as `user.groups[0]`. None if it is no such."""
+    match node:
+        case nodes.Name(ctx="load"):
+            return (node.name,)
+        case nodes.Filter(name="default" | "d") if through_default:
+            return path_of(node.node, through_default=True)
+        case nodes.Getattr() | nodes.Getitem():
+            owner = path_of(node.node, through_default=through_default)
+            return owner and (*owner, _step_of(node))
+    return None
+
+
+def _step_of(node: nodes.Getattr | nodes.Getitem) -> str | int | None:
+    if isinstance(node, nodes.Getattr):
+        return node.attr
+    if isinstance(node.arg, nodes.Const) and isinstance(node.arg.value, str | int):
+        return node.arg.value
+    return None
+
+
+def takes_a_filter(node: nodes.Node | None) -> bool:
+    """Whether a filter or test that is written after the expression applies to all of it."""
+    return isinstance(node, _TAKE_A_FILTER)
 
 
 def plugins_in(text: str) -> set[str]:
@@ -157,7 +198,7 @@ def plugins_in(text: str) -> set[str]:
             case nodes.Filter() | nodes.Test():
                 names.add(short_name(node))
             case nodes.Call(node=nodes.Name(name="lookup" | "query" | "q"), args=[first, *_]):
-                names.add(str(getattr(first, "value", "")).rpartition(".")[2])
+                names.add(plugin_names.short_name(str(getattr(first, "value", ""))))
     return names
 
 

@@ -9,11 +9,12 @@ from jinja2 import nodes
 
 from harness.source import jinja, playbook, yaml
 from harness.source.file import SourceFile
+from harness.source.inventories import VARS_FOLDERS, YAML_ONLY_SUFFIXES
+from harness.source.plugin_names import short_name
 
-_YAML = (".yml", ".yaml")
 # These hold data, tests or other people's code.
 _NOT_SEARCHED = frozenset(
-    {"files", "templates", "vars", "defaults", "group_vars", "host_vars", "meta"}
+    {"files", "templates", "vars", "defaults", *VARS_FOLDERS, "meta"}
     | {"molecule", "test", "tests", "ansible_collections", "node_modules"}
 )
 _IMPLICIT_NAMES = {"all", "ungrouped", "localhost"}
@@ -43,7 +44,7 @@ def contents(top: Path) -> Contents:
     found = Contents()
     for name, folders, names in os.walk(top):
         folder = Path(name)
-        files = [folder / file for file in sorted(names) if file.endswith(_YAML)]
+        files = [folder / file for file in sorted(names) if file.endswith(YAML_ONLY_SUFFIXES)]
         playbooks = [file for file in files if is_playbook(file) or _is_broken_playbook(file)]
         found.playbooks += playbooks
         is_in_roles = folder.parent.name == "roles"
@@ -67,7 +68,7 @@ def _is_broken_playbook(file: Path) -> bool:
 
 def yaml_files(*folders: Path) -> list[Path]:
     files = (file for folder in folders for file in folder.rglob("*"))
-    return sorted(file for file in files if file.suffix in _YAML and file.is_file())
+    return sorted(file for file in files if file.suffix in YAML_ONLY_SUFFIXES and file.is_file())
 
 
 def task_files(role: Path) -> list[Path]:
@@ -103,7 +104,7 @@ def tasks_in(file: Path) -> list[yaml.Node]:
 def action_entry(task: yaml.Node, *actions: str) -> yaml.Node | None:
     """The arguments of a task, if its action has one of these short names."""
     for key, value in yaml.entries(task):
-        if key and playbook.short_name(str(key.value)) in actions:
+        if key and short_name(str(key.value)) in actions:
             return value
     return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from harness.source import jinja
+from harness.source.plugin_names import short_name
 
 # The keys of a play or a block that hold a list of tasks, besides `block` itself.
 TASK_LISTS = frozenset({"pre_tasks", "tasks", "post_tasks", "handlers", "rescue", "always"})
@@ -21,11 +22,6 @@ PLAIN_KEYWORDS = frozenset(
     | {"async", "poll", "retries", "delay", "timeout", "throttle", "check_mode", "diff"}
 )
 _WORD = re.compile(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\S)+""")
-
-
-def short_name(action: str) -> str:
-    """The action without its collection: `copy` for `ansible.builtin.copy`."""
-    return action.rpartition(".")[2]
 
 
 def is_import(key: str) -> bool:

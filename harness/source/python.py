@@ -9,6 +9,9 @@ import warnings
 
 from harness.source.file import SourceFile
 
+# Methods of a dict that Python 3 dropped, each with the one that took its place.
+PYTHON_2_METHODS = {"iteritems": "items", "iterkeys": "keys", "itervalues": "values"}
+
 
 @functools.lru_cache(maxsize=32)
 def parse(code: str) -> ast.Module:

@@ -14,11 +14,13 @@ from typing import NamedTuple
 from harness.source import yaml
 from harness.source.edits import Edit, applied
 
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
+# The anchor and the tag that may stand before a value.
+PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _CHARACTER = {
     '"': re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8}|\r\n|.)|.", re.DOTALL),
     "'": re.compile(r"''|.", re.DOTALL),
 }
+_FLOW_GOES_ON = re.compile(r"\s*[,\]}]")
 _ANY_CHARACTER = re.compile(r".", re.DOTALL)
 
 
@@ -49,7 +51,7 @@ class Scalar:
     @classmethod
     def of_node(cls, file: str, text: str, node: yaml.ScalarNode, *, is_in_flow: bool) -> "Scalar":
         start, end = node.start_mark.index, node.end_mark.index
-        if properties := _PROPERTIES.match(text, start, end):
+        if properties := PROPERTIES.match(text, start, end):
             start = properties.end()
         return cls(file, text, start, end, node.value, node.style or "", is_in_flow)
 
@@ -116,3 +118,8 @@ def _is_visible(unit: str) -> bool:
     if unit.startswith("\\") and len(unit) > 1:
         unit = str(yaml.load_or_none(f'"{unit}"'))
     return bool(unit.strip())
+
+
+def is_in_flow(text: str, end: int) -> bool:
+    """Whether the value that ends here stands inside `[ ]` or `{ }`."""
+    return bool(_FLOW_GOES_ON.match(text, end))

@@ -8,10 +8,9 @@ from jinja2 import nodes
 
 from harness.source import jinja, playbook, yaml
 from harness.source.file import SourceFile
+from harness.source.inventories import YAML_ONLY_SUFFIXES
 
-# A variable's name and the keys below it. None stands for any member.
-Path = tuple[str | int | None, ...]
-_Aliases = dict[str, Path]
+_Aliases = dict[str, jinja.Path]
 
 _SCALAR = ("str", "int", "float", "bool")
 NUMBER_OR_ITS_TEXT = ("int", "float", "str")
@@ -32,14 +31,14 @@ _KINDS_BY_NAME = {
 
 
 class Usage(NamedTuple):
-    path: Path
+    path: jinja.Path
     kinds: tuple[str, ...]
     line: int
 
 
 @functools.lru_cache(maxsize=256)
 def usages(file: SourceFile) -> list[Usage]:
-    if not file.path.endswith((".yml", ".yaml")):
+    if not file.path.endswith(YAML_ONLY_SUFFIXES):
         return list(_in_text(file.text, 1, {}))
     found: list[Usage] = []
     for _, node in yaml.walk(file.root):
@@ -109,14 +108,7 @@ def _is_method(node: nodes.Getattr) -> bool:
     return any(hasattr(cls, node.attr) for cls in (dict, list, str))
 
 
-def _path(node: nodes.Node | None, aliases: _Aliases) -> Path | None:
-    match node:
-        case nodes.Name():
-            return aliases.get(node.name, (node.name,))
-        case nodes.Filter(name="default" | "d"):
-            return _path(node.node, aliases)
-        case nodes.Getattr() if owner := _path(node.node, aliases):
-            return (*owner, node.attr)
-        case nodes.Getitem() if owner := _path(node.node, aliases):
-            return (*owner, getattr(node.arg, "value", None))
-    return None
+def _path(node: nodes.Node, aliases: _Aliases) -> jinja.Path | None:
+    """A loop's variable stands for any member of what the loop draws on."""
+    path = jinja.path_of(node, through_default=True)
+    return path and (*aliases.get(str(path[0]), path[:1]), *path[1:])

@@ -22,7 +22,7 @@ Entry = tuple[Node | None, Node]
 # Line and column, counted from 1.
 Position = tuple[int, int]
 
-_MERGE = "tag:yaml.org,2002:merge"
+MERGE_TAG = "tag:yaml.org,2002:merge"
 _CONVERTED = (":bool", ":int", ":float", ":null", ":timestamp")
 # YAML's own complaint about these is obscure, and often about the next line.
 _INVISIBLE = {
@@ -158,7 +158,7 @@ def named(node: Node, step: Step) -> Iterator[Entry]:
         entered.add(id(mapping))
         merged: list[Node] = []
         for key, value in reversed(mapping.value):
-            if key.tag == _MERGE:
+            if key.tag == MERGE_TAG:
                 merged += value.value if isinstance(value, SequenceNode) else [value]
             elif _is_key(key, step):
                 yield key, value
@@ -208,7 +208,7 @@ class Index:
 
     @cached_property
     def has_merges(self) -> bool:
-        return any(key and key.tag == _MERGE for key, _ in self._entries)
+        return any(key and key.tag == MERGE_TAG for key, _ in self._entries)
 
     @cached_property
     def repeated(self) -> dict[int, Entry]:

@@ -55,7 +55,6 @@ _WRAPPER_CLASS = re.compile(
     r"(?:ansible\.[\w.]+\.)?(?:_Ansible(?:Tagged|LazyTemplate)|Ansible(?:Unsafe)?|NativeJinja)"
     r"(Unicode|Text|Str|Bytes|Mapping|Dict|Sequence|List|Tuple|Set|Int|Float|DateTime|Date)\b"
 )
-_KINDS = {"Unicode": "str", "Text": "str", "Mapping": "dict", "Sequence": "list"}
 # These differ from one run, or one copy of a project, to the next.
 _INCIDENTAL = re.compile(
     r"(?<=')/(?:[^'\n/]+/)+|(?<![\w.:/}])/(?:[^\s'\"/]+/)+|\b0x[0-9a-f]{6,}|(?::\d+){1,2}(?=')"
@@ -108,7 +107,7 @@ def gist_of(message: str) -> str:
         message = f"{message[:_LONGEST_READ]} {message[-_LONGEST_READ:]}"
     while preamble := _PREAMBLE.match(message):
         message = message[preamble.end() :]
-    message = _WRAPPER_CLASS.sub(lambda name: _KINDS.get(name[1], name[1].lower()), message)
+    message = _WRAPPER_CLASS.sub(lambda name: kind_named(name[1]).lower(), message)
     message = _INCIDENTAL.sub("", _SAID_TWICE.sub(r"\1", _AFTERWORD.sub("", message)))
     for pattern, gist in _WORDINGS:
         if match := pattern.match(message):

@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from harness.source.plugin_names import short_name
 from harness.trace.operation_records import Operation, Traceback
 from harness.trace.spec_check import SpecCheck
 from harness.trace.values import Value, ValuePath
@@ -97,6 +98,11 @@ class Render(Struct, eq=False, gc=False):
     refused: list[RefusedPart] | None = None
     evaluator_broken: bool = False
     untrusted: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        """From 2.19 an inner template does not raise: it gives an undefined value."""
+        return self.error is not None or bool(self.result and self.result.kind == "undefined")
 
 
 class Unknowns(Struct, frozen=True, gc=False):
@@ -242,11 +248,30 @@ class TaskRun(TaskHeading, tag="task"):
 
     @property
     def short_action(self) -> str:
-        return self.action.rpartition(".")[2]
+        return short_name(self.action)
 
     @property
     def calls(self) -> list[ModuleCall]:
         return [call for attempt in self.attempts for call in attempt.calls]
+
+    @property
+    def stored_facts(self) -> list[str]:
+        """The names in its results' `ansible_facts`."""
+        results = (attempt.result for attempt in self.attempts if attempt.result)
+        facts = filter(None, (result.at("ansible_facts") for result in results))
+        return [str(name) for each in facts for name in each.members or ()]
+
+    @property
+    def set_fact_names(self) -> list[str]:
+        """The names that a `set_fact` is written to set, whether or not it ran."""
+        if self.short_action != "set_fact":
+            return []
+        return [str(name) for name in self.raw_args.members or ()]
+
+    def children(self, render: Render) -> list[Render]:
+        """The templates that were rendered for this one, such as its variables' own."""
+        index = self.renders.index(render)
+        return [each for each in self.renders[index:] if each.parent == index]
 
     def variable(self, name: str, host: str | None = None) -> Variable | None:
         return next((v for v in self.variables if v.name == name and v.host == host), None)

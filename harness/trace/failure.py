@@ -56,11 +56,7 @@ class Failure:
         if chain and self.attempt and self.attempt.plugin_args and chain[0].purpose == "keyword":
             return []
         while chain:
-            inner = [
-                render
-                for render in self.children(chain[-1])
-                if render.error or (render.result and render.result.kind == "undefined")
-            ]
+            inner = [render for render in self.task.children(chain[-1]) if render.has_failed]
             passed_on = [
                 r for r in inner if not r.error or r.error[-40:] in (chain[-1].error or r.error)
             ]
@@ -68,10 +64,6 @@ class Failure:
                 break
             chain.append(passed_on[-1])
         return chain
-
-    def children(self, parent: Render) -> list[Render]:
-        index = self.task.renders.index(parent)
-        return [render for render in self.task.renders[index:] if render.parent == index]
 
     @cached_property
     def crash(self) -> Crash | None:
@@ -262,3 +254,8 @@ def failures_of(trace: Trace, task: TaskRun) -> list[Failure]:
     failed = [index for index, attempt in enumerate(task.attempts) if attempt.status == "failed"]
     found = [Failure(trace, task, index) for index in failed[:_MOST_ITEMS]]
     return found or [Failure(trace, task, None)]
+
+
+def first_failure(trace: Trace, task: TaskRun) -> Failure:
+    """That of the first loop item that failed, or of the task as a whole."""
+    return failures_of(trace, task)[0]

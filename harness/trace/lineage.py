@@ -132,7 +132,7 @@ class Use:
     def _is_set_by_own_loop(self) -> bool:
         """In a loop, `set_fact` reads what it set for the item before."""
         is_own_variable = not self.is_argument and self.host is None
-        is_set_here = self.task.short_action == "set_fact" and self.task.raw_args.at(self.name)
+        is_set_here = self.name in self.task.set_fact_names
         return bool(is_own_variable and is_set_here)
 
     @cached_property
@@ -261,6 +261,12 @@ def uses_in(trace: Trace, task: TaskRun, render: Render, distance: int = 0) -> I
     for read in render.reads:
         if read.name and not read.partial:
             yield use_of(trace, task, render, read, distance)
+
+
+def uses_of(trace: Trace, task: TaskRun, renders: Iterable[Render]) -> list[Use]:
+    """What those of the templates read that the task asked for itself."""
+    outermost = (render for render in renders if render.parent is None)
+    return [use for render in outermost for use in uses_in(trace, task, render)]
 
 
 def use_of(trace: Trace, task: TaskRun, render: Render, read: Read, distance: int = 0) -> Use:

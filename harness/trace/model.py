@@ -71,6 +71,11 @@ class Trace:
             by_host.setdefault(task.host, []).append(task)
         return by_host
 
+    @cached_property
+    def hosts_by_name(self) -> dict[str, HostVariables]:
+        """Of `hosts`, the real ones, without those that stand for an empty group."""
+        return {host.name: host for host in self.hosts if not host.is_group}
+
     def position(self, task: TaskRun) -> int:
         return self._positions[task]
 

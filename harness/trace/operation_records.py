@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from harness.source.plugin_names import short_name
 from harness.trace.values import Value, ValuePath, dotted
 
 OperationKind = Literal[
@@ -98,6 +99,11 @@ class Operation(Struct, eq=False, gc=False):
     @property
     def is_in_template(self) -> bool:
         return self.node is not None
+
+    @property
+    def short_name(self) -> str:
+        """A filter's or test's name without its collection, and any other operation's as it is."""
+        return short_name(self.name) if self.kind in ("filter", "test") else self.name
 
 
 class Frame(Struct, frozen=True, gc=False):

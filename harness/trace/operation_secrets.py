@@ -105,9 +105,5 @@ def _recorded_elsewhere(task: TaskRun) -> Iterator[Value]:
 
 
 def _texts(value: Value) -> Iterator[str]:
-    if value.text is not None:
-        yield value.text
-    for step, member in (value.members or {}).items():
-        if value.kind == "dict":
-            yield str(step)
-        yield from _texts(member)
+    yield from value.all_keys()
+    yield from (leaf.text for leaf in value.leaves() if leaf.text is not None)

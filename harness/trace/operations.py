@@ -45,13 +45,12 @@ def failing_operation(task: TaskRun, render: Render) -> Operation | None:
     Where a variable's own template or a lookup's failed, the operation is in that one. None if no
     operation is at fault, as when a template does not parse.
     """
-    if not _has_failed(render):
+    if not render.has_failed:
         return None
     failed = _first_to_fail(task, operations_in(task, render))
     if failed and failed.kind != "lookup" and (failed.read is None or failed.is_missing):
         return failed
-    index = task.renders.index(render)
-    inner = [each for each in task.renders if each.parent == index and _has_failed(each)]
+    inner = [each for each in task.children(render) if each.has_failed]
     if failed and failed.read:
         variable = task.variable(str(failed.read.path[0]), failed.read.host)
         stored = variable and variable.value.at(*failed.read.path[1:])
@@ -60,11 +59,6 @@ def failing_operation(task: TaskRun, render: Render) -> Operation | None:
     if inner:
         return failing_operation(task, inner[-1]) or failed
     return failed
-
-
-def _has_failed(render: Render) -> bool:
-    """From 2.19 an inner template does not raise: it gives an undefined value."""
-    return render.error is not None or bool(render.result and render.result.kind == "undefined")
 
 
 def _first_to_fail(task: TaskRun, operations: list[Operation]) -> Operation | None:
@@ -160,10 +154,7 @@ def _reads_of(task: TaskRun, operation: Operation) -> Iterator[PluginRead]:
 
 def _undefined_operand(operation: Operation) -> Operand | None:
     # `default` takes an undefined value, and fails only if its fallback is undefined too.
-    is_default = operation.kind == "filter" and operation.name.rpartition(".")[2] in (
-        "default",
-        "d",
-    )
+    is_default = operation.kind == "filter" and operation.short_name in ("default", "d")
     for operand in operation.operands[1:] if is_default else operation.operands:
         if any(leaf.kind == "undefined" for leaf in operand.value.leaves()):
             return operand

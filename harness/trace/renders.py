@@ -37,9 +37,8 @@ def looked_up(task: TaskRun, render: Render) -> list[Render]:
     """The files that a template had the `template` lookup render."""
     if "template" not in render.text:
         return []
-    index = task.renders.index(render)
     stored = {leaf.text for variable in task.variables for leaf in variable.value.leaves()}
-    return [each for each in task.renders if each.parent == index and each.text not in stored]
+    return [each for each in task.children(render) if each.text not in stored]
 
 
 def render_of(

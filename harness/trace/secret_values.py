@@ -6,7 +6,7 @@ can use what an early one showed.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from harness.secrets import SHORTEST_SOUGHT, is_sensitive_name, is_sensitive_path
 from harness.trace.events import Render, TaskRun, Variable
@@ -134,7 +134,7 @@ class SecretValues:
         if not reads_secret and not any(map(self._carries_secret, unchanged)):
             return
         outputs = [value for value in (render.result, render.expression) if value]
-        keys_read = {key for read in render.reads for key in _keys(read.value)}
+        keys_read = {key for read in render.reads for key in read.value.all_keys()}
         known = " ".join((render.text, *unchanged, *keys_read))
         new = [
             leaf
@@ -145,7 +145,7 @@ class SecretValues:
         if not reads_secret:
             # Only what was transformed: in the rest the secret is absent, or is found as it is.
             new = [leaf for leaf in new if not self._is_legible(leaf.text or "", known)]
-        for key in {key for output in outputs for key in _keys(output)} - keys_read:
+        for key in {key for output in outputs for key in output.all_keys()} - keys_read:
             if self._secrets.scrub(key) != key and key not in render.text:
                 self.keys.add(key)
             elif key not in known and not _FILTERS_OWN_KEY.fullmatch(key):
@@ -174,10 +174,3 @@ class SecretValues:
 
 def _texts(leaves: Iterable[Value]) -> set[str]:
     return {leaf.text for leaf in leaves if leaf.text}
-
-
-def _keys(value: Value) -> Iterator[str]:
-    for step, member in (value.members or {}).items():
-        if value.kind == "dict":
-            yield str(step)
-        yield from _keys(member)

@@ -1,17 +1,17 @@
 """Finds where in the user's files a value is written, and keeps that text beside it."""
 
-import bisect
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from harness.secrets import MASK, Secrets, is_sensitive_path
 from harness.source import jinja, playbook, python, yaml
+from harness.source.edits import Edit, applied
 from harness.source.file import SourceFile
 from harness.source.reader import Reader
-from harness.source.scalars import Scalar
+from harness.source.scalars import Scalar, is_in_flow
 from harness.trace import yaml_definitions
 from harness.trace.events import Layer, Origin, TaskRun
 from harness.trace.values import ValuePath
@@ -22,7 +22,6 @@ Syntax = Literal["yaml-plain", "yaml-quoted", "yaml-other", "ini-host", "ini-var
 
 _CONTEXT = 72
 _ANCHOR = re.compile(r"&\S+\s+")
-_FLOW_GOES_ON = re.compile(r"\s*[,\]}]")
 _STYLES: dict[str, Syntax] = {"": "yaml-plain", "'": "yaml-quoted", '"': "yaml-quoted"}
 
 
@@ -61,6 +60,14 @@ class Place:
     def span(self) -> tuple[int, int]:
         """`start` and `end` as offsets in the file."""
         return self.line_start + self.start, self.line_start + self.end
+
+    def edited(self, edits: Sequence[Edit]) -> str | None:
+        """The text with the edits made. None if it may not be shown, or one lies outside it."""
+        start, end = self.span
+        if self.text is None or any(edit.start < start or edit.end > end for edit in edits):
+            return None
+        within = (replace(edit, start=edit.start - start, end=edit.end - start) for edit in edits)
+        return applied(self.text, within)
 
 
 class Written(NamedTuple):
@@ -175,7 +182,7 @@ class Sources:
         for token in jinja.mentions(scalar.value, name):
             offset, _ = scalar.span(token.start, token.end)
             if offset >= place.line_start:
-                number = bisect.bisect_right(file.line_starts, offset)
+                number = file.line_at(offset)
                 line = self.of_line(Origin(file.path, number, None)) or place
                 return replace(line, scalar=scalar) if jinja.parse(scalar.value) else line
         return place
@@ -192,7 +199,7 @@ class Sources:
             scalar = Scalar.verbatim(file.path, file.text) if text in file.text else None
         if scalar is None or text not in scalar.value:
             return place
-        number = bisect.bisect_right(file.line_starts, scalar.span(offset, offset + 1)[0])
+        number = file.line_at(scalar.span(offset, offset + 1)[0])
         return replace(self.of_line(Origin(file.path, number, None)) or place, scalar=scalar)
 
     def code_at(self, origin: Origin) -> str:
@@ -221,7 +228,7 @@ class Sources:
     def _place(self, stretch: Written, *, secret: bool = False) -> Place:
         file, start, end, syntax = stretch[:4]
         secret = secret and not stretch.is_key
-        number = bisect.bisect_right(file.line_starts, start)
+        number = file.line_at(start)
         line, offset = file.line(number), file.line_starts[number - 1]
         start, whole_end = start - offset, end - offset
         end = min(whole_end, len(line))
@@ -266,8 +273,7 @@ def _descend(file: SourceFile, entry: yaml.Entry, path: ValuePath, *, key: bool 
         return written
     if not file.text.startswith("!", start):
         written = written._replace(syntax=_STYLES.get(node.style or "", "yaml-other"))
-    is_in_flow = bool(_FLOW_GOES_ON.match(file.text, end))
-    return written._replace(node=node, is_in_flow=is_in_flow)
+    return written._replace(node=node, is_in_flow=is_in_flow(file.text, end))
 
 
 def _cut(text: str, width: int) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from harness.source import jinja
+
 Step = str | int
 ValuePath = tuple[Step, ...]
 
@@ -117,11 +119,7 @@ class Value:
 
     @property
     def is_template(self) -> bool:
-        return (
-            self.kind == "str"
-            and self.text is not None
-            and ("{{" in self.text or "{%" in self.text)
-        )
+        return self.kind == "str" and jinja.has_tags(self.text or "")
 
     @property
     def type_name(self) -> str:
@@ -144,6 +142,11 @@ class Value:
         yield path, self
         for step, member in (self.members or {}).items():
             yield from member.walk((*path, step))
+
+    def all_keys(self) -> Iterator[str]:
+        """The keys of each dict in this value."""
+        dicts = (part for _, part in self.walk() if part.kind == "dict")
+        return (str(key) for part in dicts for key in part.members or ())
 
     def leaves(self) -> Iterator["Value"]:
         if self.members is None:
@@ -202,3 +205,8 @@ class Value:
         else:
             text = repr(self.text[:width]) if self.kind in ("str", "bytes") else self.text
         return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def nearest_name(name: str, *path: Step) -> str:
+    """The last name on the way to a value, which for a list's member is the list's."""
+    return next(step for step in reversed((name, *path)) if isinstance(step, str))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from jinja2 import nodes
 
 from harness.source import jinja
+from harness.source.plugin_names import short_name
 from harness.trace.events import Render
 from harness.trace.lineage import Use, dependencies
 
@@ -52,7 +53,7 @@ def _is_chancy(node: nodes.Node) -> bool:
 
 def _is_chancy_lookup(arguments: list[nodes.Expr]) -> bool:
     plugin, term, *_ = (*map(_leading_text, arguments), "", "")
-    plugin = plugin.rpartition(".")[2]
+    plugin = short_name(plugin)
     if plugin == "pipe":
         return term.partition(" ")[0] in ("date", "mktemp", "uuidgen")
     return plugin == "password" or plugin.startswith("random_")

@@ -5,7 +5,7 @@ import re
 
 from harness.diagnosis.definitions.sites import Site
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import article
+from harness.diagnosis.literals import PARSED_SYNTAXES, article
 from harness.diagnosis.rules import ini_quoting
 from harness.diagnosis.spelling import loss_in
 from harness.trace.sources import Written
@@ -18,7 +18,7 @@ def judge(site: Site) -> Finding | None:
     if not site.is_in_ini and not (site.file and site.file.has_odd_numbers):
         return None
     written = site.written()
-    if written is None or written.syntax not in ("yaml-plain", "ini-host", "ini-vars"):
+    if written is None or written.syntax not in PARSED_SYNTAXES:
         return None
     text = written.text.strip("\"'")
     if severity := loss_in(text, site.name):

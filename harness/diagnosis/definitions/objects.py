@@ -5,13 +5,11 @@ from collections.abc import Iterator
 
 from harness.diagnosis.definitions.sites import Site, Survey
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import article
 from harness.diagnosis.rules import controller_python, stringified_container
 from harness.trace.values import Value
 
 _KINDS = frozenset({"date", "datetime", "time", "bytes", "complex", "ellipsis"})
 _NOT_FINITE = ("inf", "-inf", "nan")
-_BASE_64 = "keep it as base64 text, without `!!binary`, and use `b64decode` where it is read"
 
 
 def is_no_literal(value: Value) -> bool:
@@ -23,9 +21,8 @@ def is_no_literal(value: Value) -> bool:
 def judge(site: Site, lost_text: Finding | None) -> Finding:
     """`lost_text` is what was found already, for a number such as 12e4567."""
     kind, trace = site.value.kind, site.survey.trace
-    described = "an infinite or invalid float" if kind == "float" else article(kind)
-    what = f"{site.subject} is {described}"
-    fields = {"fix": _BASE_64} if kind == "bytes" else {}
+    what = f"{site.subject} is {stringified_container.refused_kind(kind)}"
+    fields = {"fix": stringified_container.keep_as_base64("it")} if kind == "bytes" else {}
     if kind in site.survey.refused_kinds and site.hosts(winning=True):
         whole = f"`{site.definition.name}` or " if site.path else ""
         message = (

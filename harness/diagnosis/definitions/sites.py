@@ -15,7 +15,7 @@ from harness.source.file import SourceFile
 from harness.trace.events import HostVariables, Layer, Variable
 from harness.trace.model import Trace
 from harness.trace.sources import Place, Written
-from harness.trace.values import CONTAINERS, Value, ValuePath, dotted
+from harness.trace.values import CONTAINERS, Value, ValuePath, dotted, nearest_name
 
 # Ansible sets these on each host itself.
 _AUTOMATIC = frozenset(
@@ -127,9 +127,7 @@ class Site:
 
     @property
     def name(self) -> str:
-        """The nearest name, which for a list's member is the list's."""
-        steps = (self.definition.name, *self.path)
-        return next(step for step in reversed(steps) if isinstance(step, str))
+        return nearest_name(self.definition.name, *self.path)
 
     @property
     def owner(self) -> Value | None:

@@ -49,9 +49,9 @@ def _truthy(site: Site, text: str) -> Finding | None:
         "warning",
         f"{site.subject} is a str, which counts as true unless it goes through `| bool`",
         expected_type="bool",
-        label="the quotes make this a str"
+        label=truthy_string.IN_QUOTES
         if is_quoted and written.syntax != "ini-host"
-        else "INI knows only True and False, so this is a str",
+        else truthy_string.IN_INI,
         fix=in_words(place, edits, "write it as a bool"),
         edits=edits,
     )
@@ -60,7 +60,7 @@ def _truthy(site: Site, text: str) -> Finding | None:
 def _damaged(site: Site, written: Written) -> Finding | None:
     raw = written.text
     if written.syntax == "ini-vars" and _COMMENT.search(raw) and not literal_span(raw):
-        label = "under [group:vars] a comment after text is part of the text"
+        label = ini_quoting.COMMENT_IS_TEXT
         fix = "move the comment to the line above, or put quotes around the whole value"
         return _quoting(site, "warning", "has a comment in it", label, fix)
     if "\\" in raw and _WINDOWS_PATH.match(site.value.text or ""):
@@ -101,12 +101,7 @@ def _container_as_text(site: Site, written: Written) -> Finding | None:
     if apparent is None or (written.syntax == "ini-host" and is_quoted and raw[1:2] in "'\""):
         return None
     kind, meant = apparent
-    if lost_quotes:
-        label = "a host line loses its quotes, and what is left is no Python literal"
-    elif is_quoted and written.syntax == "ini-vars":
-        label = "under [group:vars] the quotes stay, so this is a str"
-    else:
-        label = "this is no Python literal, so INI keeps it as a str"
+    label = ini_quoting.why_text(written.syntax, is_quoted=is_quoted, lost_quotes=lost_quotes)
     place = site.place()
     edits = replacing(place, written_as(meant, place)) if place else ()
     return site.finding(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.diagnosis.clue import located
-from harness.diagnosis.finding import Finding, Related, Step
+from harness.diagnosis.clue import located, related
+from harness.diagnosis.finding import Finding, Step
 from harness.diagnosis.structural_diff import counterpart, differences
 from harness.secrets import MASK
 from harness.trace import lineage
@@ -148,8 +148,7 @@ def _with_lead(
     if source is None or source.place is None:
         return finding
     note = f"`{source.label}` is written here"
-    related = Related(source.place.file, source.place.line, note, source.place.excerpt)
-    finding = replace(finding, variable=source.label, related=(related,))
+    finding = replace(finding, variable=source.label, related=related(source.place, note))
     if lead.kind == "type only" and lead.before and lead.after:
         return replace(finding, expected_type=lead.after.kind, actual_type=lead.before.kind)
     return finding

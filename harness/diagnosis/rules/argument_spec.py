@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from harness.diagnosis.finding import Finding, Related, Step
+from harness.diagnosis.clue import related
+from harness.diagnosis.finding import Finding, Step
+from harness.diagnosis.literals import PARSED_SYNTAXES, quoted
 from harness.diagnosis.spec_source import Declaration, declaration_of
 from harness.trace import lineage
 from harness.trace.events import ModuleCall, Origin, TaskRun
@@ -141,7 +143,7 @@ def _respelled_scalar(coerced: _Coerced) -> Finding | None:
     place = source.place if source and not source.production else None
     if not place or not place.text or place.text.strip("\"'") == after.text:
         return None
-    if place.syntax not in ("yaml-plain", "ini-host", "ini-vars"):
+    if place.syntax not in PARSED_SYNTAXES:
         return None
     finding = _finding(
         coerced,
@@ -150,8 +152,12 @@ def _respelled_scalar(coerced: _Coerced) -> Finding | None:
         f"since its argument spec has {coerced.setting}",
         f"read as the {before.kind} {before.text}",
     )
-    quoted = f"""'"{place.text}"'""" if place.syntax == "ini-host" else f'"{place.text}"'
-    return replace(finding, expected_type="str", actual_type=before.kind, fix=f"Write {quoted}.")
+    return replace(
+        finding,
+        expected_type="str",
+        actual_type=before.kind,
+        fix=f"Write {quoted(place.text, place)}.",
+    )
 
 
 def _split_text(coerced: _Coerced) -> Finding | None:
@@ -196,7 +202,7 @@ def _finding(coerced: _Coerced, source: Use | None, message: str, label: str) ->
         actual_type=coercion.after.kind,
         excerpt=place.excerpt,
         label=note if place is spec else label if source else "",
-        related=() if place is spec else (Related(spec.file, spec.line, note, spec.excerpt),),
+        related=() if place is spec else related(spec, note),
         steps=(
             _step("before spec", subject, coercion.before, shown=True),
             _step("after spec", subject, coercion.after, shown=not is_secret),

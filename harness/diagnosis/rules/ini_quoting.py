@@ -8,9 +8,10 @@ from harness.diagnosis.clue import Clue
 from harness.diagnosis.edits import in_words, replacing
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.literals import apparent_value, article, without_comment, written_as
-from harness.trace.sources import Place
+from harness.trace.sources import Place, Syntax
 
 NAME = "ini-quoting"
+COMMENT_IS_TEXT = "under [group:vars] a comment after text is part of the text"
 ORDER = 190
 
 
@@ -26,21 +27,25 @@ def explain(clue: Clue) -> Finding | None:
         return None
     kind, meant = apparent
     is_quoted = text.startswith(("'", '"'))
-    if place.syntax == "ini-vars" and is_quoted:
-        label = "under [group:vars] the quotes stay, so this is a str"
-    elif place.syntax == "ini-host" and not is_quoted and ("'" in text or '"' in text):
-        label = "a host line loses its quotes, and what is left is no Python literal"
-    else:
-        label = "this is no Python literal, so INI keeps it as a str"
+    lost_quotes = place.syntax == "ini-host" and not is_quoted and ("'" in text or '"' in text)
     edits = replacing(place, written_as(meant, place))
     return clue.finding(
         NAME,
         f"{clue.subject} is a str that only looks like {article(kind)}",
         expected_type=kind,
-        label=label,
+        label=why_text(place.syntax, is_quoted=is_quoted, lost_quotes=lost_quotes),
         fix=in_words(place, edits, f"write it as a Python {kind}"),
         edits=edits,
     )
+
+
+def why_text(syntax: Syntax, *, is_quoted: bool, lost_quotes: bool) -> str:
+    """Why INI kept as a str what looks like another kind of value."""
+    if lost_quotes:
+        return "a host line loses its quotes, and what is left is no Python literal"
+    if is_quoted and syntax == "ini-vars":
+        return "under [group:vars] the quotes stay, so this is a str"
+    return "this is no Python literal, so INI keeps it as a str"
 
 
 def _comment_in_value(clue: Clue, place: Place, meant: str) -> Finding:
@@ -48,7 +53,7 @@ def _comment_in_value(clue: Clue, place: Place, meant: str) -> Finding:
     return clue.finding(
         NAME,
         f"{clue.subject} is a str with the line's comment in it",
-        label="under [group:vars] a comment after text is part of the text",
+        label=COMMENT_IS_TEXT,
         fix=f"{in_words(place, edits, '')}, with the comment on a line of its own",
         edits=edits,
     )

@@ -172,7 +172,7 @@ def _for_variable(site: Site, read: Reference) -> Iterator[_Reason]:
     """The probe records the variables that bear on a missing one."""
     trace, task, name = site.trace, site.task, read.label
     for other in earlier(trace, task, read.host or task.host):
-        if _is_skipped(other) and other.short_action == "set_fact" and other.raw_args.at(name):
+        if _is_skipped(other) and name in other.set_fact_names:
             fix = "give it a default, or read it under the same condition"
             place = trace.sources.in_task(other, None, (name,))
             yield _Reason(f"task `{other.name}` would set it, but was skipped", fix, place)

@@ -10,7 +10,7 @@ from harness.diagnosis.edits import ending_condition, filtering_use, in_words, r
 from harness.diagnosis.evidence import Evidence
 from harness.diagnosis.expressions import references
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import apparent_value, article, written_as
+from harness.diagnosis.literals import appearance, article, written_as
 from harness.diagnosis.steps import step, steps_to
 from harness.source import jinja
 from harness.source.edits import Edit
@@ -99,14 +99,14 @@ def _first_loose(failure: Failure, render: Render) -> Use | None:
 def _as_a_bool(use: Use) -> tuple[Edit, ...]:
     """A literal such as INI's `true` was meant as a bool, so it is the thing to correct."""
     place = None if use.root.production or use.root.setter else use.root.place
-    apparent = apparent_value(use.value.text) if use.value and use.value.kind == "str" else None
+    apparent = appearance(use.value)
     if place is None or apparent is None or apparent[0] != "bool":
         return ()
     return replacing(place, written_as(apparent[1], place))
 
 
 def _edits(place: Place | None, use: Use | None, value: Value) -> tuple[Edit, ...]:
-    apparent = apparent_value(value.text) if value.kind == "str" else None
+    apparent = appearance(value)
     is_a_bool = apparent is not None and apparent[0] == "bool"
     if use and use.reader and not _has_filter(use.reader.text):
         if is_a_bool:

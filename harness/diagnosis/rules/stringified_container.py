@@ -35,7 +35,7 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
     if part.is_key:
         what = f"the key of `{dotted(*part.path)}`"
     value = culprit.value if culprit else None
-    kind = "an infinite or invalid float" if part.kind == "float" else article(part.kind)
+    kind = refused_kind(part.kind)
     label, fix = f"this gives {article(part.kind)}", f"turn {what} into a str or a list"
     edits: tuple[Edit, ...] = ()
     if culprit and culprit.production and not part.is_key:
@@ -45,9 +45,7 @@ def _finding(kept: KeptText, part: RefusedPart) -> Finding:
         label, edits = misread.reading, replacing(place, misread.as_text)
         fix = f"put quotes around {what}"
     elif part.kind == "bytes":
-        fix = (
-            f"keep {what} as base64 text, without `!!binary`, and use `b64decode` where it is read"
-        )
+        fix = keep_as_base64(what)
     return kept.finding(
         NAME,
         f"{kept.arrival}, because {what} is {kind}",
@@ -109,3 +107,12 @@ def _place(culprit: Use, part: RefusedPart) -> Place | None:
             culprit.layer, culprit.name, culprit.path, key=True
         )
     return culprit.place
+
+
+def refused_kind(kind: str) -> str:
+    """What to call a value of a kind that is not evaluated back. Most floats are."""
+    return "an infinite or invalid float" if kind == "float" else article(kind)
+
+
+def keep_as_base64(what: str) -> str:
+    return f"keep {what} as base64 text, without `!!binary`, and use `b64decode` where it is read"

@@ -6,6 +6,8 @@ from harness.diagnosis.finding import Finding
 from harness.diagnosis.literals import apparent_value, written_as
 
 NAME = "truthy-string"
+IN_QUOTES = "the quotes make this a str"
+IN_INI = "INI knows only True and False, so this is a str"
 ORDER = 180
 
 
@@ -16,9 +18,8 @@ def explain(clue: Clue) -> Finding | None:
         return None
     place = clue.root.place
     if place and place.syntax.startswith(("ini", "yaml-quoted")) and not clue.root.production:
-        edits, label = replacing(place, written_as(False, place)), "the quotes make this a str"
-        if place.syntax.startswith("ini"):
-            label = "INI knows only True and False, so this is a str"
+        edits = replacing(place, written_as(False, place))
+        label = IN_INI if place.syntax.startswith("ini") else IN_QUOTES
         fix = in_words(place, edits, "write it as a bool")
     else:
         used = where_used(clue.use)

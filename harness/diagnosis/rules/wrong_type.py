@@ -7,7 +7,7 @@ from harness.diagnosis import advice
 from harness.diagnosis.clue import Clue, located, related, variable_name, where_used
 from harness.diagnosis.edits import filtering_use, in_a_list, in_words
 from harness.diagnosis.finding import Finding
-from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.literals import appearance, article
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.steps import step, steps_to
 from harness.diagnosis.witnesses import Witness
@@ -76,7 +76,7 @@ def at_use(mismatch: Mismatch, clue: Clue, sound: Witness | None) -> Finding:
 
 def _converting(clue: Clue) -> tuple[Edit, ...]:
     value, place = clue.value, where_used(clue.use)
-    apparent = apparent_value(value.text) if value.kind == "str" else None
+    apparent = appearance(value)
     if apparent and clue.would_fit(apparent[0]) and apparent[0] in _CONVERTERS:
         return filtering_use(place, clue.use, _CONVERTERS[apparent[0]])
     if clue.expected == "str" and value.members is None and value.kind != "bool":

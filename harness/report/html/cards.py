@@ -8,7 +8,7 @@ import click
 
 from harness.diagnosis.finding import Related, Step
 from harness.diagnosis.traced_values import changed_values
-from harness.report.html.grid import Tone
+from harness.report.html.verdicts import Tone
 from harness.report.mistakes import Mistake, hosts_of, mistakes
 from harness.report.summary import (
     FailedTask,
@@ -16,6 +16,7 @@ from harness.report.summary import (
     distinct_findings,
     failed_tasks,
     unexplained_failures,
+    worth_explaining,
 )
 from harness.report.warnings import MOST_SHOWN, placed_summary
 from harness.runner.result import CellResult
@@ -93,8 +94,8 @@ def output_cards(result: CellResult, most: int) -> list[Card]:
 
 
 def run_overview(results: Sequence[CellResult]) -> list[Shared[Card]]:
-    """Each thing once, with its cells. A failure that a case file expects needs no explaining."""
-    noted = [result for result in results if result.unmet != []]
+    """Each thing once, with its cells."""
+    noted = worth_explaining(results)
     findings = [Shared(_mistake(each), each.cells) for each in mistakes(distinct_findings(noted))]
     failures = _shared(noted, lambda result: _failures(unexplained_failures(result)))
     return [*_shared(noted, _notices), *findings, *failures]

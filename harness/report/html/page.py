@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.paths import shown_path
+from harness.report.grid import Grid, grid_of
 from harness.report.html import cards
 from harness.report.html.cards import Card
-from harness.report.html.grid import Grid, grid_of, verdict
+from harness.report.html.verdicts import verdict
 from harness.report.summary import Shared
 from harness.report.text import counted
 from harness.runner.result import CellResult

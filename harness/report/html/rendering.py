@@ -7,9 +7,9 @@ from importlib import metadata, resources
 import jinja2
 from markupsafe import Markup, escape
 
-from harness.report.html.grid import verdict
 from harness.report.html.page import Page
 from harness.report.html.step_chart import stops
+from harness.report.html.verdicts import verdict
 from harness.report.text import counted, location, printable, some_of
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from harness.report.grid import Grid
 from harness.report.html.cards import Card
-from harness.report.html.grid import Grid
 from harness.report.html.page import Page
 from harness.report.summary import Shared
 from harness.report.text import some_of

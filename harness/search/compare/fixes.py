@@ -88,6 +88,6 @@ def _for_template(changed: Changed, old: Value, new: Value) -> Fix:
 def _parsing_its_text(template: jinja.Template) -> Iterator[Change]:
     """Keeps a template that writes a container as text, and parses what it wrote."""
     text = template.text
-    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    start, end = jinja.trimmed(text)
     yield Change(start, start, "{% set as_text %}")
     yield Change(end, end, "{% endset %}{{ as_text | from_yaml }}")

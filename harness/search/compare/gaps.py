@@ -29,7 +29,7 @@ class Gaps:
     def spoil(self, pair: Pair, gap: Gap | None) -> None:
         """Mark what the task sets as unreliable, or with None as sound again."""
         for task in pair.tasks:
-            for name in _set_by(task):
+            for name in (*task.register, *task.set_fact_names, *task.stored_facts):
                 self._spoiled.setdefault(name, {})[task.host] = gap
 
     def behind(self, pair: Pair) -> Gap | None:
@@ -54,15 +54,6 @@ class Gaps:
                 file=gap.file,
                 line=gap.line,
             )
-
-
-def _set_by(task: TaskRun) -> Iterator[str]:
-    yield from task.register
-    if task.short_action == "set_fact":
-        yield from map(str, task.raw_args.members or ())
-    for attempt in task.attempts:
-        facts = attempt.result and attempt.result.at("ansible_facts")
-        yield from map(str, (facts and facts.members) or ())
 
 
 def _read_by(task: TaskRun) -> Iterator[tuple[str, str]]:

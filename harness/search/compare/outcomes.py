@@ -1,7 +1,6 @@
 """Describes a task that fails on one side only, or in another way on each."""
 
 import dataclasses
-import textwrap
 
 from harness.diagnosis import diagnose
 from harness.diagnosis.finding import Finding
@@ -13,24 +12,21 @@ from harness.search.compare.wording import Wording
 from harness.trace import lineage
 from harness.trace.errors import cause_in
 from harness.trace.events import TaskRun
-from harness.trace.failure import Failure, failures_of
+from harness.trace.failure import first_failure
 from harness.trace.lineage import Use
 from harness.trace.model import Trace
 from harness.trace.sameness import same_reason
-
-_LONGEST_MESSAGE = 300
 
 
 def fail_alike(words: Wording, before: TaskRun, after: TaskRun) -> bool:
     """Whether the task fails for one reason on both sides."""
     return same_reason(
-        _first_failure(words.before.trace, before), _first_failure(words.after.trace, after)
+        first_failure(words.before.trace, before), first_failure(words.after.trace, after)
     )
 
 
 def reads_of(trace: Trace, task: TaskRun, *purposes: str) -> list[Use]:
-    renders = (r for r in task.renders if r.parent is None and r.purpose in purposes)
-    return [use for render in renders for use in lineage.uses_in(trace, task, render)]
+    return lineage.uses_of(trace, task, (r for r in task.renders if r.purpose in purposes))
 
 
 def changed_input(
@@ -44,10 +40,9 @@ def outcome_change(words: Wording, before: TaskRun | None, after: TaskRun | None
     """Without its finding, which is costly to get and is added once for all hosts."""
     side, task = (words.after, after) if after and after.failed else (words.before, before)
     assert task is not None
-    failure = _first_failure(side.trace, task)
-    error = words.scrub(cause_in(failure.message.partition("\n\n")[0]) or failure.reason)
-    error = error.removeprefix("Task failed: ").replace(f"{words.base}/", "")
-    error = textwrap.shorten(error, _LONGEST_MESSAGE, placeholder=" ...")
+    failure = first_failure(side.trace, task)
+    error = cause_in(failure.message.partition("\n\n")[0]) or failure.reason
+    error = words.error(error.removeprefix("Task failed: "))
     kind: ChangeKind
     if side is words.before:
         kind, message = "passes", f"task `{task.name}` no longer fails. It failed with: {error}"
@@ -109,7 +104,3 @@ def _finding(words: Wording, side: Side, task: TaskRun) -> Finding | None:
     ended.failures = [task]
     found = diagnose(ended, [other.trace], words.base)
     return next((finding for finding in found if finding.task == task.name), None)
-
-
-def _first_failure(trace: Trace, task: TaskRun) -> Failure:
-    return failures_of(trace, task)[0]

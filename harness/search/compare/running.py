@@ -1,7 +1,6 @@
 """Runs both sides as often as a sound comparison needs, and real modules only once each."""
 
 import dataclasses
-import os
 from collections.abc import Hashable, Sequence
 
 from harness.runner.result import Cell, CellResult
@@ -56,24 +55,13 @@ def compare(
     return Comparison(old, new, tuple(changes), tuple(not_reached), walk.compared)
 
 
-def _with_fixed_hashes(cell: Cell) -> Cell:
-    """Or else the order of every set would differ between any two runs."""
-    seed = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
-    return dataclasses.replace(
-        cell, case=dataclasses.replace(cell.case, env=seed | {**cell.case.env})
-    )
-
-
 def _past_failures(
     runner: Runner, results: Sequence[CellResult], progress: Progress | None
 ) -> list[CellResult]:
     stopped = [result for result in results if result.trace.failed_hosts or result.trace.failures]
     if stopped and progress:
         progress.say("going on past the failures")
-    cells = [
-        dataclasses.replace(each.cell, case=dataclasses.replace(each.cell.case, keep_going=True))
-        for each in stopped
-    ]
+    cells = [each.cell.with_case(keep_going=True) for each in stopped]
     further = dict(zip(stopped, runner.run(cells, progress), strict=True))
     return [
         further[result] if result in further and further[result].outcome != "error" else result
@@ -162,3 +150,7 @@ def _stops(side: Side, other: Side) -> list[NotReached]:
     if trace.truncated:
         gaps.append(NotReached(reason=f"the trace of {side.label} was cut short at a limit"))
     return gaps
+
+
+def _with_fixed_hashes(cell: Cell) -> Cell:
+    return dataclasses.replace(cell, case=cell.case.with_fixed_hashes())

@@ -40,12 +40,8 @@ class Execution:
         return self.task.attempts[self.index]
 
     def reads(self, *purposes: str) -> list[Use]:
-        return [
-            use
-            for render in self.task.renders
-            if render.parent is None and render.attempt == self.index and render.purpose in purposes
-            for use in lineage.uses_in(self.trace, self.task, render)
-        ]
+        own = (r for r in self.task.renders if r.attempt == self.index and r.purpose in purposes)
+        return lineage.uses_of(self.trace, self.task, own)
 
     def plugin_inputs(self) -> list[Use]:
         """What the plugin's templates read, and each value that its code read, as rendered."""

@@ -13,7 +13,7 @@ from harness.search.compare.silent import task_changes
 from harness.search.compare.wording import Wording
 from harness.trace import lineage, volatility
 from harness.trace.events import TaskRun
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 
 _DECIDING = ("condition", "loop")
 
@@ -89,7 +89,7 @@ class Walk:
             needs = (stub_behind(each.trace, failed) for each, failed in sides)
             if need := next(filter(None, needs), None):
                 gap = Gap(words.scrub(need), *self._place(task))
-        if not gap and len(sides) == 1 and failures_of(side.trace, task)[0].is_deliberate:
+        if not gap and len(sides) == 1 and first_failure(side.trace, task).is_deliberate:
             gap = self._luck(pair)
         if gap:
             self.gaps.leave_out(pair, gap)

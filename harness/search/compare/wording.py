@@ -1,5 +1,6 @@
 """Puts each kind of difference into words, with its place and its fix."""
 
+import textwrap
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from harness.trace.values import Value
 _WIDTH = 60
 _LEAD = 20
 
+_LONGEST_ERROR = 300
+
 
 @dataclass(frozen=True)
 class Wording:
@@ -33,6 +36,11 @@ class Wording:
 
     def scrub(self, text: str) -> str:
         return self.before.trace.secrets.scrub(self.after.trace.secrets.scrub(text))
+
+    def error(self, text: str) -> str:
+        """Ansible's words, short and without secrets, for a change's message."""
+        text = self.scrub(text).replace(f"{self.base}/", "")
+        return textwrap.shorten(text, _LONGEST_ERROR, placeholder=" ...")
 
     def about(self, task: TaskRun, kind: ChangeKind, message: str, fix: str, **more: Any) -> Change:
         """A change that stands at the task itself, unless `more` gives another place."""

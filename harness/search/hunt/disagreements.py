@@ -16,10 +16,11 @@ from harness.search.compare.silent import task_changes
 from harness.search.compare.wording import Wording
 from harness.search.hunt.crashes import accidents_in
 from harness.search.hunt.model import Sighting
-from harness.search.minimize.masking import without_secrets
+from harness.search.placeholders import without_secrets
+from harness.source.plugin_names import short_name
 from harness.trace.differences import Difference
 from harness.trace.events import Attempt, Origin, TaskRun
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 from harness.trace.operation_records import Traceback
 from harness.trace.operations import traceback_of
 from harness.trace.values import Step, Value, dotted
@@ -74,7 +75,7 @@ class _TaskOnBoth:
         """A crash is reported as that, and not again here."""
         if any(accidents_in(side.trace, task)) or doubt_about_failure(side.trace, task):
             return
-        reason = failures_of(side.trace, task)[0].reason
+        reason = first_failure(side.trace, task).reason
         said = ["fails" if each is task else "passes" for _, each in self._sides]
         traceback = traceback_of(task)
         cause = (side.label, traceback and traceback.frames[-1].line)
@@ -155,7 +156,7 @@ def _result(attempt: Attempt) -> Value:
         "result": _own_keys(result),
     }
     for call in attempt.calls:
-        parts[call.module.rpartition(".")[2]] = _own_keys(call.args)
+        parts[short_name(call.module)] = _own_keys(call.args)
     return Value("dict", members=parts)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.case import Case
-from harness.search.minimize.masking import PLACEHOLDER
+from harness.search.placeholders import PLACEHOLDER
 from harness.secrets import MASK, Secrets, is_sensitive_path
 from harness.secrets.names import ONE_VARIABLE
 from harness.source import members, yaml

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.case import Case
 from harness.environments import Target
-from harness.errors import HarnessError, InputError
+from harness.errors import InputError
 from harness.outputs import OutputFolder
 from harness.runner.result import Cell, CellResult
 from harness.search.hunt.crashes import crashes_in, doubts_in
@@ -59,8 +59,7 @@ def hunt(
         raise InputError(f"`runs` must be at least 1, not {runs}.")
     outputs = [OutputFolder(out, "folder of case files")] if out else []
     check_before_running([Cell(case, target) for target in targets], outputs)
-    # Or else the order of every set would differ between any two runs.
-    case = replace(spelled_out(case, is_inline), env={"PYTHONHASHSEED": "0", **case.env})
+    case = spelled_out(case, is_inline).with_fixed_hashes("0")
     case, start = _start(runner, case, targets, progress)
 
     with (
@@ -96,7 +95,7 @@ def _start(
 def _check_passes(row: Row, rule: str) -> None:
     for result in row:
         if result.outcome == "error":
-            raise (InputError if result.is_bad_input else HarnessError)(result.problem)
+            raise result.as_error()
         if result.trace.refusals:
             raise InputError(str(result.problem))
         if result.outcome != "pass":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.case import Case
 from harness.search.hunt import vault
 from harness.search.hunt.variations import TRAVELLER, Variation
-from harness.search.minimize.masking import without_secrets
+from harness.search.placeholders import without_secrets
 from harness.search.trials import Variant
 from harness.source import members, playbook
 from harness.source.file import SourceFile

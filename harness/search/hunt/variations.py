@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from harness.search.hunt.inputs import Input
-from harness.search.minimize.masking import without_secrets
-from harness.source import yaml
+from harness.search.placeholders import without_secrets
+from harness.source import jinja, yaml
 from harness.source.members import flow
 from harness.trace.lineage import Use
 from harness.trace.values import Value
@@ -118,7 +118,7 @@ def _of_scalar(data: object) -> Iterator[Variation]:
     if isinstance(data, str):
         yield Variation("a number", 1, "8080")
         # Either would keep a template from being rendered, which is another change.
-        if "{{" not in data and "{%" not in data:
+        if not jinja.has_tags(data):
             yield Variation("vault text", 3, data, "vault")
             yield Variation("unsafe text", 5, f"!unsafe {flow(data)}")
         yield Variation("a boolean", 6, "false")

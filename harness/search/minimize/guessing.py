@@ -39,7 +39,7 @@ def clues_of(project: Project, trace: Trace, failure: Ending, findings: list[Fin
     task = failure.task
     clues = Clues(_task_at(project, failure.origin), project.parts.hosts.get(failure.host or ""))
     clues.words |= set(re.findall(r"'(\w+)'", failure.gist))
-    own_findings = (each for each in findings if failure.host in (each.host, *each.other_hosts))
+    own_findings = (each for each in findings if failure.host in each.hosts)
     clues.words |= words_in(next((each.variable or "" for each in own_findings), ""))
     if task:
         _follow(project, trace, task, clues)

@@ -17,16 +17,18 @@ from harness.runner.result import CellResult
 from harness.search.minimize.collecting import Collector, Folder, files_below
 from harness.search.minimize.configuration import Configuration
 from harness.search.minimize.ini_data import IniData
-from harness.search.minimize.masking import Masking, without_secrets
+from harness.search.minimize.masking import Masking
 from harness.search.minimize.parts import Part
 from harness.search.minimize.pieces import Entry, Listing, Piece
 from harness.search.minimize.project import PLAYBOOK, Argument, Document, Project
-from harness.search.minimize.reading import VAULT_HEADER, Content, Reader
+from harness.search.minimize.reading import Content, Reader
+from harness.search.placeholders import without_secrets
 from harness.source import inventories, jinja, yaml
+from harness.source.file import VAULT_HEADER
 from harness.trace.events import Variable
 from harness.trace.model import Trace
 
-_BESIDE_INVENTORY = ("group_vars", "host_vars", "vars_plugins")
+_BESIDE_INVENTORY = (*inventories.VARS_FOLDERS, "vars_plugins")
 _NO_INVENTORY = (".orig", ".bak", ".swp", ".cfg", ".retry", ".md", ".txt", ".rst")
 
 
@@ -237,7 +239,7 @@ def _sources_in(folder: Folder) -> Iterator[Folder]:
 def _needs_ansible(file: Path) -> bool:
     """Whether only Ansible can say which hosts the file gives."""
     is_script = inventories.is_script(file) and os.access(file, os.X_OK)
-    is_plugin = file.suffix in (".yml", ".yaml") and inventories.names_plugin(file)
+    is_plugin = file.suffix in inventories.YAML_ONLY_SUFFIXES and inventories.names_plugin(file)
     is_encrypted = inventories.beginning(file).startswith(VAULT_HEADER)
     return is_script or is_plugin or is_encrypted or file.suffix == ".toml"
 

@@ -1,15 +1,12 @@
 """Decides which source text is secret, and makes harmless values of the same type."""
 
-import datetime
 from collections.abc import Callable
-from typing import Any
 
 from harness.search.minimize.parts import Part, Parts, words_in
 from harness.search.minimize.pieces import Piece, Secret, Text, has_literal
+from harness.search.placeholders import PLACEHOLDER, STAND_INS
 from harness.secrets import MASK, Secrets, is_sensitive_path
-from harness.trace.values import Hidden, Value
 
-PLACEHOLDER = "placeholder"
 # The word `placeholder`, encrypted by `ansible-vault` with the password `placeholder`.
 ENCRYPTED_PLACEHOLDER = (
     "$ANSIBLE_VAULT;1.1;AES256",
@@ -20,13 +17,6 @@ ENCRYPTED_PLACEHOLDER = (
     "6561",
 )
 
-_STAND_INS: dict[str, object] = {
-    "int": 1,
-    "float": 1.5,
-    "bytes": b"x",
-    "date": datetime.date(2000, 1, 1),
-    "datetime": datetime.datetime(2000, 1, 1, 12),
-}
 # These tell a reader why a value is a str, and tell nothing about its owner.
 _SWITCHES = frozenset({"true", "false", "yes", "no", "on", "off", "none", "null"})
 _SHORTEST_SECRET_IN_CODE = 8
@@ -65,9 +55,9 @@ class Masking:
 
     def other(self, part: Part, source: str, kind: str) -> Piece:
         """A scalar that is no str."""
-        if kind not in _STAND_INS or not self._is_secret(part, source):
+        if kind not in STAND_INS or not self._is_secret(part, source):
             return source
-        stand_in = "!!binary eA==" if kind == "bytes" else str(_STAND_INS[kind])
+        stand_in = "!!binary eA==" if kind == "bytes" else str(STAND_INS[kind])
         return Secret(part, source, stand_in)
 
     def key(self, part: Part, source: str, value: str) -> Piece:
@@ -89,17 +79,3 @@ class Masking:
             or self._secrets.scrub_source(value) != value
             or (bool(self.no_log) and not self.no_log.isdisjoint(part.lineage()))
         )
-
-
-def without_secrets(value: Value) -> Any:
-    """A traced value in types that YAML can hold, with a stand-in for each secret."""
-    if value.members is not None:
-        members = {step: without_secrets(member) for step, member in value.members.items()}
-        return members if value.kind == "dict" else list(members.values())
-    plain = value.to_python()
-    if value.kind in ("bool", "NoneType"):
-        truths = (truth for truth in (True, False) if plain == truth)
-        return next(truths, None)
-    if isinstance(plain, Hidden) or value.kind not in ("str", *_STAND_INS):
-        return _STAND_INS.get(value.kind, PLACEHOLDER)
-    return plain

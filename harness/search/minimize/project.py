@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.search.minimize.masking import PLACEHOLDER
 from harness.search.minimize.parts import Part, Parts
 from harness.search.minimize.pieces import Piece, Secret, Selection, Text, Writer
+from harness.search.placeholders import PLACEHOLDER
 from harness.source import yaml
 
 PLAYBOOK = "play.yml"

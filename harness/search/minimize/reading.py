@@ -10,12 +10,14 @@ from typing import Literal
 from harness.errors import InputError
 from harness.search.minimize import text_data
 from harness.search.minimize.ini_data import IniData
-from harness.search.minimize.masking import PLACEHOLDER, Masking, without_secrets
+from harness.search.minimize.masking import Masking
 from harness.search.minimize.parts import Mention, Part, words_in
 from harness.search.minimize.pieces import Listing, Piece, Secret
 from harness.search.minimize.project import Document, Project
 from harness.search.minimize.yaml_tasks import YamlTasks
+from harness.search.placeholders import PLACEHOLDER, without_secrets
 from harness.source import playbook, yaml, yaml_spans
+from harness.source.file import VAULT_HEADER
 from harness.source.inventories import YAML_SUFFIXES
 from harness.trace.events import Variable
 
@@ -24,7 +26,6 @@ Content = Literal["inventory", "variables", "plays", "tasks", "meta", "code", "t
 MOST_BYTES = 16 << 20
 _MOST_BYTES_CUT_INTO_LINES = 256 << 10
 YAML_ENDINGS = ("", *YAML_SUFFIXES)
-VAULT_HEADER = b"$ANSIBLE_VAULT"
 # What a plugin may know a variable, a module or a helper file by.
 _NAMES_IN_CODE = re.compile(r"""(?<=['"])[\w./-]+(?=['"])|^\s*(?:from|import) .*""", re.MULTILINE)
 

@@ -99,7 +99,7 @@ class _Search:
         """Runs the case, and prefers a run with stubbed modules if that fails in the same way."""
         original = self._trials.run_case(self._cell.case)
         if original.outcome == "error":
-            raise (InputError if original.is_bad_input else HarnessError)(original.problem)
+            raise original.as_error()
         if original.outcome == "pass":
             raise InputError(
                 f"The case passes on Ansible {original.ansible}, so there is nothing to minimize."

@@ -11,12 +11,12 @@ from harness.runner.result import Cell, CellResult
 from harness.search.minimize import reproducer
 from harness.search.minimize.judge import Judge, cause_of, connects
 from harness.search.minimize.loading import files_read
-from harness.search.minimize.masking import PLACEHOLDER
 from harness.search.minimize.parts import Part
 from harness.search.minimize.pieces import Selection, literal_text
 from harness.search.minimize.project import VAULT_PASSWORD, Candidate, Project
 from harness.search.minimize.reproducer import Kept, Reproducer, Size
 from harness.search.minimize.shrinking import Shrinker
+from harness.search.placeholders import PLACEHOLDER
 from harness.secrets import MASK
 from harness.trace.failure import Ending
 from harness.trace.redaction import NO_LOG_MESSAGE

@@ -6,16 +6,17 @@ import re
 from collections.abc import Callable
 
 from harness.search.minimize.host_patterns import listed_host
-from harness.search.minimize.masking import ENCRYPTED_PLACEHOLDER, PLACEHOLDER, Masking
+from harness.search.minimize.masking import ENCRYPTED_PLACEHOLDER, Masking
 from harness.search.minimize.parts import Kind, Mention, Part, Parts
 from harness.search.minimize.pieces import Entry, Listing, Piece, Secret
+from harness.search.placeholders import PLACEHOLDER
+from harness.source.scalars import PROPERTIES
 from harness.source.yaml_spans import Member, Node
 
 # Gives a member of a collection its part, and the piece for its value.
 Cutter = Callable[[Member, str | int], tuple[Part, Piece]]
 
 _BLANK_LINES = re.compile(r"[ \t]*\n(?:[ \t]*\n)*")
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 
 
 class YamlData:
@@ -140,7 +141,7 @@ class YamlData:
         return self.masking.string(part, source, node.value, self._speller(node))
 
     def _speller(self, node: Node) -> Callable[[str], str]:
-        properties = _PROPERTIES.match(self.text, node.start, node.end)
+        properties = PROPERTIES.match(self.text, node.start, node.end)
         return functools.partial(_spell, properties[0] if properties else "", node.style)
 
     def _note_anchor(self, node: Node, part: Part) -> None:

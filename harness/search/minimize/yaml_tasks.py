@@ -6,6 +6,7 @@ from harness.search.minimize.pieces import Choice, Entry, Listing, Mark, Piece
 from harness.search.minimize.yaml_data import YamlData
 from harness.source import playbook
 from harness.source.playbook import ROLE_LISTS, TASK_LISTS
+from harness.source.plugin_names import short_name
 from harness.source.yaml_spans import Member, Node
 
 # Without its condition a `fail` task would still fail, but no longer for the user's reason.
@@ -87,9 +88,9 @@ class YamlTasks(YamlData):
             return part, self.data(value, part)
         # The action, or a loop.
         part = add("frame", "loop" if playbook.is_loop(key) else "action", owner)
-        part.words |= {key, playbook.short_name(key), key.removeprefix("with_")}
+        part.words |= {key, short_name(key), key.removeprefix("with_")}
         self.mention(part, key)
-        if playbook.short_name(key) == "set_fact":
+        if short_name(key) == "set_fact":
             owner.names |= {member.key.value for member in value.members if member.key}
             owner.names |= {word.partition("=")[0] for word in value.value.split() if "=" in word}
         if (

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from jinja2 import nodes
 
-from harness.source import jinja, playbook, yaml
+from harness.source import jinja, yaml
 from harness.source.file import SourceFile
+from harness.source.plugin_names import short_name
 
 _CHECKS = ("that", "failed_when", "until")
 # Keywords that decide whether a task runs, and whether its failure counts.
@@ -42,7 +43,7 @@ def _gates(file: SourceFile) -> Counter[str]:
 def _checks(file: SourceFile) -> Iterator[str]:
     for _, mapping in yaml.walk(file.root):
         entries = {str(key.value): node for key, node in yaml.entries(mapping) if key}
-        is_fail = any(playbook.short_name(key) == "fail" for key in entries)
+        is_fail = any(short_name(key) == "fail" for key in entries)
         for key, node in entries.items():
             if key in _CHECKS or (is_fail and key == "when"):
                 parts = (part for _, part in yaml.walk(node))

@@ -9,14 +9,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness.search.repair.needs import LAZY, Need, is_number, looks_like
+from harness.diagnosis import signatures
+from harness.diagnosis.literals import apparent_kind
+from harness.search.repair.needs import LAZY, Need, is_number
 from harness.search.repair.sites import member
 from harness.source import yaml
 from harness.trace.values import NUMBERS, Value
 
 # The members in which modules and Ansible's own variables keep their plain value.
 _MAIN_MEMBERS = ("stdout", "content", "string", "full", "user_input", "value", "path", "name")
-_EMPTY = {"list": "[]", "pairs": "{}", "dict": "{}", "str": "''", "bool": "false", "number": "0"}
+_EMPTY = {**signatures.EMPTY, "pairs": "{}", "bool": "false", "number": "0"}
 _LONGEST_PARSED = 100_000
 _PRINTED_OBJECT = re.compile(r"\s*([\[{(<]|\w+\()")
 
@@ -76,7 +78,7 @@ def _defaults(value: Value, need: Need) -> Iterator[Conversion]:
 
 def _parsed(value: Value, need: Need) -> Iterator[Conversion]:
     text = value.text or ""
-    if looks_like(value) in ("list", "dict") or value.is_secret:
+    if apparent_kind(value) in ("list", "dict") or value.is_secret:
         name = "from_json" if _is_json(text) else "from_yaml"
         yield _filter(name, "parse the text")
         # This one also suits a release on which the value is no text.
@@ -116,7 +118,7 @@ def _to_list(value: Value, need: Need) -> Iterator[Conversion]:
     elif value.kind == "list" and (first := value.at(0)):
         if first.kind == "list":
             yield _filter("flatten(1)", "flatten its lists into one")
-        elif looks_like(first) == "dict":
+        elif apparent_kind(first) == "dict":
             yield _filter("map('from_yaml') | list", "parse each item")
     elif value.kind == "dict":
         yield from _dict_to_list(value, need)
@@ -197,14 +199,14 @@ def _to_json(value: Value, _need: Need) -> Iterator[Conversion]:
 
 
 def _to_bool(value: Value, _need: Need) -> Iterator[Conversion]:
-    if looks_like(value) == "bool" or value.text in ("0", "1"):
+    if apparent_kind(value) == "bool" or value.text in ("0", "1"):
         is_padded = value.text != (value.text or "").strip()
         yield _filter("trim | bool" if is_padded else "bool", "read it as a bool")
     elif value.kind in NUMBERS:
         yield Conversion("", " != 0", "compare it with 0")
     elif value.kind in ("str", "list", "dict", "tuple"):
         yield Conversion("", " | length > 0", "test whether it is empty", 0.5)
-    if looks_like(value) != "bool" and value.text != "0":
+    if apparent_kind(value) != "bool" and value.text != "0":
         yield Conversion("", " is truthy", "test whether it is truthy", 1)
 
 

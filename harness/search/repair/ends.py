@@ -154,7 +154,7 @@ def _further_back(
     elif giver.kind == "lookup" and giver.operands:
         found = plugins.of_lookup(site.trace, site.task, giver.operands[0].value.text or "")
         yield from found
-    elif giver.kind == "filter" and giver.name.rpartition(".")[2] in _PASSING_ON:
+    elif giver.kind == "filter" and giver.short_name in _PASSING_ON:
         for part, given in zip(parts[:2], giver.operands, strict=False):
             if given.value.same_as(operand.value):
                 yield from for_expression(site, part, given, need, hops)

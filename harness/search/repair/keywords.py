@@ -8,7 +8,7 @@ from jinja2 import nodes
 
 from harness.search.repair.candidate import Candidate
 from harness.search.repair.needs import Need
-from harness.search.repair.sites import Site, path_of, scalars_in, task_node
+from harness.search.repair.sites import Site, scalars_in, task_node
 from harness.source import jinja, playbook, yaml
 from harness.source.edits import Edit
 from harness.source.scalars import Change, Scalar
@@ -24,8 +24,8 @@ def item_key(trace: Trace, task: TaskRun) -> Step | None:
     """A member that the task's body takes from its loop item."""
     for scalar in _scalars(trace, task):
         for node in jinja.nodes_in(scalar.value):
-            path = path_of(node) or ()
-            if len(path) == 2 and path[0] == (task.loop_var or "item"):
+            path = jinja.path_of(node) or ()
+            if len(path) == 2 and None not in path and path[0] == (task.loop_var or "item"):
                 return path[1]
     return None
 

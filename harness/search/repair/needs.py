@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.diagnosis.literals import apparent_value
+from harness.diagnosis import signatures
+from harness.diagnosis.literals import apparent_kind
+from harness.diagnosis.signatures import ARITHMETIC, EQUALITIES, ORDERINGS
 from harness.trace.operation_records import Operation
 from harness.trace.values import NUMBERS, Step, Value
 
-LAZY = frozenset(
-    {"generator", "iterator", "range", "map", "filter", "zip", "chain", "product"}
-    | {"dict_keys", "dict_values", "dict_items", "KeysView", "ValuesView", "ItemsView"}
-)
+LAZY = signatures.LAZY | signatures.VIEWS | {"iterator", "range"}
 _KINDS = {
     "list": {"list"},
     "dict": {"dict"},
@@ -41,9 +40,6 @@ _SIGNATURES = {
     }.items()
     for name in names.split()
 }
-_ARITHMETIC = ("-", "*", "/", "//", "%", "**")
-_ORDERINGS = ("<", "<=", ">", ">=", "lt", "le", "gt", "ge")
-_EQUALITIES = ("==", "!=", "eq", "ne", "equalto")
 
 
 @dataclass(frozen=True)
@@ -76,12 +72,6 @@ class Unmet(NamedTuple):
     is_firm: bool = True
 
 
-def looks_like(value: Value) -> str | None:
-    """The kind that text seems to be: `int` for `"80"`."""
-    apparent = apparent_value(value.text) if value.kind == "str" else None
-    return apparent and apparent[0]
-
-
 def is_number(value: Value) -> bool:
     return value.kind == "str" and bool(re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", value.text or ""))
 
@@ -105,12 +95,10 @@ def unmet_in(operation: Operation) -> list[Unmet]:
 
 
 def _needs(operation: Operation, values: list[Value]) -> Iterator[Unmet]:
-    kind, name, first = operation.kind, operation.name, values[0]
-    if kind in ("filter", "test"):
-        name = name.rpartition(".")[2]
+    kind, name, first = operation.kind, operation.short_name, values[0]
     if kind == "truth" or name in ("not", "and", "or", "ternary"):
         for index, value in enumerate(values if name in ("and", "or") else values[:1]):
-            if looks_like(value) == "bool" or value.text == "0" or value.kind == "undefined":
+            if apparent_kind(value) == "bool" or value.text == "0" or value.kind == "undefined":
                 yield Unmet(index, Need("bool"), is_firm=False)
     elif kind == "iteration":
         yield Unmet(0, Need("list"), is_firm=first.kind == "str" and bool(first.text))
@@ -118,7 +106,7 @@ def _needs(operation: Operation, values: list[Value]) -> Iterator[Unmet]:
         yield from _of_member(operation, values)
     elif kind == "call" and name.startswith("."):
         yield from _of_method(name[1:], values)
-    elif len(values) == 2 and name in (*_ARITHMETIC, "+", "+=", *_ORDERINGS, *_EQUALITIES):
+    elif len(values) == 2 and name in (*ARITHMETIC, "+", "+=", *ORDERINGS, *EQUALITIES):
         yield from _of_pair(name, *values)
     elif len(values) == 2 and name in ("in", "not in"):
         yield from _of_membership(*values)
@@ -153,7 +141,7 @@ def _of_member(operation: Operation, values: list[Value]) -> Iterator[Unmet]:
         elif key.kind != "int":
             yield Unmet(0, Need("dict", key.text), is_firm=False)
     elif values[1].kind == "int":
-        yield Unmet(0, Need("list"), is_firm=looks_like(owner) == "list")
+        yield Unmet(0, Need("list"), is_firm=apparent_kind(owner) == "list")
     else:
         if is_number(values[1]) and owner.kind == "list":
             yield Unmet(1, Need("number"))
@@ -178,27 +166,27 @@ def _of_pair(name: str, left: Value, right: Value) -> Iterator[Unmet]:
     for index, (value, other) in enumerate(((left, right), (right, left))):
         if name == "%" and left.kind == "str" and not is_number(left):
             yield Unmet(1, Need("number"), is_firm=False)
-        elif name in _ARITHMETIC:
+        elif name in ARITHMETIC:
             yield Unmet(index, Need("number"), is_firm=is_number(value))
         elif is_number(value) and is_number(other):
             yield Unmet(index, Need("number"), is_firm=False)
-        elif value.kind in NUMBERS and other.kind == "str" and name in _ORDERINGS:
+        elif value.kind in NUMBERS and other.kind == "str" and name in ORDERINGS:
             # As text, a number would be compared by its letters.
             continue
-        elif value.kind in NUMBERS and is_number(other) and name not in _EQUALITIES:
+        elif value.kind in NUMBERS and is_number(other) and name not in EQUALITIES:
             # Two numbers as text would be joined, and not added.
             continue
         elif value.kind != other.kind:
             need = Need("list") if other.kind in LAZY else need_of(other.kind)
-            is_alike = value.kind == "str" and looks_like(value) == other.kind
+            is_alike = value.kind == "str" and apparent_kind(value) == other.kind
             if need:
-                yield Unmet(index, need, is_firm=is_alike and name not in _EQUALITIES)
+                yield Unmet(index, need, is_firm=is_alike and name not in EQUALITIES)
 
 
 def _of_membership(needle: Value, holder: Value) -> Iterator[Unmet]:
     if holder.kind == "str":
         yield Unmet(0, Need("str"))
-        if looks_like(holder) == "list" or "," in (holder.text or ""):
+        if apparent_kind(holder) == "list" or "," in (holder.text or ""):
             yield Unmet(1, Need("list"), is_firm=False)
     elif holder.members is None:
         yield from (Unmet(1, Need(kind), is_firm=False) for kind in ("list", "str"))
@@ -216,7 +204,7 @@ def _of_function(operation: Operation, name: str, values: list[Value]) -> Iterat
     if name in ("sum", "min", "max", "sort", "sorted") and any(map(is_number, items)):
         yield Unmet(0, Need("numbers"), is_firm=False)
     if name in ("length", "count", "len") and first.members is None:
-        is_text = first.kind == "str" and looks_like(first) not in ("list", "dict")
+        is_text = first.kind == "str" and apparent_kind(first) not in ("list", "dict")
         yield Unmet(0, Need("list"), is_firm=not is_text)
         yield Unmet(0, Need("str"), is_firm=False)
     elif name in ("int", "float") and first.kind not in ("bool", "str"):
@@ -244,7 +232,7 @@ def _item_key(operation: Operation, name: str) -> str | None:
 def guesses(value: Value) -> list[Need]:
     """What a consumer that is not known may have wanted instead."""
     if value.kind == "str":
-        return list(filter(None, [need_of(looks_like(value))]))
+        return list(filter(None, [need_of(apparent_kind(value))]))
     if value.kind in LAZY or value.kind in ("tuple", "set"):
         return [Need("list")]
     if value.kind == "NoneType":

@@ -5,19 +5,22 @@ import os
 import re
 from collections.abc import Iterator
 
+from harness.diagnosis.literals import apparent_kind
 from harness.search.repair.candidate import Candidate
 from harness.search.repair.conversions import empty_for, is_absent, is_one_item
-from harness.search.repair.needs import LAZY, Need, is_number, looks_like
+from harness.search.repair.needs import LAZY, Need, is_number
 from harness.source import python
 from harness.source.edits import Edit
 from harness.source.file import SourceFile
+from harness.source.plugin_names import short_name
+from harness.source.python import PYTHON_2_METHODS
 from harness.trace.events import TaskRun
 from harness.trace.model import Trace
 from harness.trace.operation_records import Operation
 from harness.trace.values import Value
 
 _PYTHON_2_NAMES = {
-    **{"iteritems": "items", "iterkeys": "keys", "itervalues": "values"},
+    **PYTHON_2_METHODS,
     **{"basestring": "str", "unicode": "str", "xrange": "range", "long": "int"},
 }
 _PYTHON_2 = re.compile(rf"\b({'|'.join(_PYTHON_2_NAMES)})\b")
@@ -64,7 +67,7 @@ def of_operand(
 
 def of_lookup(trace: Trace, task: TaskRun, name: str) -> Iterator[Candidate]:
     """A lookup must return a list. Up to some release, Ansible let other values through."""
-    module = name.rpartition(".")[2] + ".py"
+    module = short_name(name) + ".py"
     origins = [play.origin for play in trace.plays] + [task.origin]
     folders = {os.path.dirname(origin.file) for origin in origins if origin}
     paths = {each.file for each in task.operations if each.file and each.file.endswith(module)}
@@ -108,7 +111,9 @@ def _conversions(file: SourceFile, value: Value, need: Need) -> Iterator[tuple[s
         yield "@.items()", "go through its keys and values", False
     elif need.kind == "list" and value.kind in (*LAZY, "tuple", "set"):
         yield "list(@)", "make a list of it", False
-    elif looks_like(value) == need.kind and re.search(r"^import json\b", file.text, re.MULTILINE):
+    elif apparent_kind(value) == need.kind and re.search(
+        r"^import json\b", file.text, re.MULTILINE
+    ):
         yield "json.loads(@)", "parse the text", False
     elif need.kind == "list" and value.kind == "str" and is_one_item(value.text):
         yield "([@] if isinstance(@, str) else @)", "take text as a list of one", False

@@ -1,6 +1,5 @@
 """Puts the search's verdicts into the findings. What is proven leads."""
 
-import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,7 +10,6 @@ from harness.runner.result import CellResult
 from harness.search.repair.candidate import Candidate
 from harness.search.repair.searching import Repair
 from harness.secrets import Secrets
-from harness.source.edits import Edit, applied
 from harness.trace.events import Origin
 from harness.trace.sources import Place
 
@@ -158,21 +156,15 @@ def _place(repair: Repair, candidate: Candidate) -> Place | None:
         return None
     sources, edit = repair.result.trace.sources, candidate.edits[0]
     file = sources.file(str(repair.result.cell.case.cwd / edit.file))
-    line = bisect.bisect_right(file.line_starts, edit.start)
+    line = file.line_at(edit.start)
     return sources.of_line(Origin(file.path, line, None))
 
 
 def _in_words(repair: Repair, candidate: Candidate, secrets: Sequence[Secrets]) -> str:
     """What the edit does, and the line that it gives if that is short and has no secret."""
     words, place = candidate.action, _place(repair, candidate)
-    if place and place.text and not candidate.findings:
-        start, end = place.span
-        if all(start <= edit.start <= edit.end <= end for edit in candidate.edits):
-            moved = (
-                Edit("", e.start - start, e.end - start, e.replacement) for e in candidate.edits
-            )
-            line = applied(place.text, moved)
-            is_harmless = all(each.scrub_source(line) == line for each in secrets)
-            if is_harmless and len(line) <= _LONGEST_SHOWN and "\n" not in line:
-                words += f": {line}"
+    if place and not candidate.findings and (line := place.edited(candidate.edits)):
+        is_harmless = all(each.scrub_source(line) == line for each in secrets)
+        if is_harmless and len(line) <= _LONGEST_SHOWN and "\n" not in line:
+            words += f": {line}"
     return f"{words}; {_REVIEW}" if candidate.is_choice else words

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from harness.diagnosis.literals import apparent_kind
 from harness.runner.result import CellResult
 from harness.search.repair import checks, values
-from harness.search.repair.needs import looks_like
 from harness.trace import lineage
 from harness.trace.events import TaskRun
-from harness.trace.failure import Failure, failures_of
+from harness.trace.failure import Failure, first_failure
 from harness.trace.operation_nodes import node_of
 from harness.trace.operations import failing_operation, failing_plugin_operation
 from harness.trace.sameness import same_reason
@@ -39,7 +39,7 @@ def judge(
     verdict = Verdict()
     if objection := _sort_failures(alignment, verdict):
         return Verdict(objection)
-    failures = [failures_of(before.trace, task)[0] for task in before.trace.failures]
+    failures = [first_failure(before.trace, task) for task in before.trace.failures]
     for failure in failures:
         twin = alignment.twins[failure.task]
         if objection := _evaded(failure, twin):
@@ -91,7 +91,7 @@ def _sort_failures(alignment: values.Alignment, verdict: Verdict) -> str | None:
         elif was is None or original is not was:
             return f"task `{task.name}` then fails"
         else:
-            old, new = failures_of(before, was)[0], failures_of(after, task)[0]
+            old, new = first_failure(before, was), first_failure(after, task)
             if _is_further(old, new):
                 verdict.further.append(task)
             elif same_reason(old, new):
@@ -151,7 +151,7 @@ def _evaded(failure: Failure, twin: TaskRun | None) -> str | None:
     read = (
         use for each in failure.conditions for use in lineage.uses_in(failure.trace, task, each)
     )
-    if any(use.value and looks_like(use.value) for use in lineage.dependencies(read)):
+    if any(use.value and apparent_kind(use.value) for use in lineage.dependencies(read)):
         # Text such as "false" had let it run.
         return None
     return f"task `{task.name}` then does not run"

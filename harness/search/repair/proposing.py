@@ -159,9 +159,7 @@ def _of_plugin(
 def _of_findings(failure: Failure, findings: Sequence[Finding]) -> Iterator[Candidate]:
     """Their own fixes, and edits that give the values which they name the types which they ask."""
     fixable = [each for each in findings if each.edits or each.extra_vars_fix]
-    own = [
-        each for each in fixable if failure.host in (each.host or failure.host, *each.other_hosts)
-    ]
+    own = [each for each in fixable if each.host is None or failure.host in each.hosts]
     for rank, finding in enumerate(own[:_MOST_FIXES_ALONE]):
         cost = rank / 100 - 1 if finding.severity == "error" else DOUBTFUL
         # A fix on the command line is no patch, so a plain edit to a file comes before it.

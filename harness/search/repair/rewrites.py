@@ -5,30 +5,24 @@ from collections.abc import Iterator
 
 from jinja2 import nodes
 
-from harness.diagnosis.literals import apparent_value
+from harness.diagnosis import signatures
+from harness.diagnosis.literals import apparent_kind, apparent_value
 from harness.search.repair import names
 from harness.search.repair.candidate import Candidate
 from harness.search.repair.conversions import empty_for
-from harness.search.repair.needs import Need, is_number, looks_like
-from harness.search.repair.sites import Site, path_of
+from harness.search.repair.needs import Need, is_number
+from harness.search.repair.sites import Site
 from harness.source import jinja
+from harness.source.plugin_names import short_name
+from harness.source.python import PYTHON_2_METHODS
 from harness.source.scalars import Change
 from harness.trace.operation_records import Operation
 from harness.trace.values import NUMBERS, Value
 
-# Filters, with the kinds that they would give: a value of such a kind needs none of them.
-_GIVES = {
-    **dict.fromkeys(("from_json", "from_yaml"), ("list", "dict")),
-    **dict.fromkeys(("dict2items", "split"), ("list",)),
-    **dict.fromkeys(("items2dict",), ("dict",)),
-    **dict.fromkeys(("join", "first", "last"), ("str", "int", "dict")),
-}
+_GIVES = {**signatures.GIVES, **dict.fromkeys(("join", "first", "last"), ("str", "int", "dict"))}
 # Filters that change a value's type and nothing else, so that no meaning is lost with them.
-_RETYPING = frozenset(
-    {*_GIVES, "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "string", "list", "trim"}
-)
+_RETYPING = frozenset({*_GIVES, *signatures.SERIALIZERS, "list", "trim"})
 _ONE_TEXT_EACH = ("env", "file", "pipe", "template", "ini")
-_PYTHON_2_METHODS = {"iteritems": "items", "iterkeys": "keys", "itervalues": "values"}
 # A name, three parts, or a bound in quotes tells a version from a fraction.
 _OF_VERSIONS = re.compile(r"""(?i)vers|release|\d\.\d+\.\d|['"]\d+\.\d""")
 _VERSION = re.compile(r"\d+(\.\d+)+")
@@ -60,7 +54,7 @@ def of_giver(site: Site, node: nodes.Expr, need: Need) -> Iterator[Candidate]:
     match node:
         case nodes.Call(node=nodes.Name(name="lookup") as name) if need.kind == "list":
             # Where the lookup gave one text, a list of that text is seldom what was meant.
-            plugin = (first.text or "").rpartition(".")[2] if first else ""
+            plugin = short_name(first.text or "") if first else ""
             cost = 2.5 if plugin in _ONE_TEXT_EACH and len(node.args) == 2 else 0
             yield site.rewritten(name, "query", "use `query`, which always gives a list", cost)
         case nodes.Call(node=nodes.Name(name="query" | "q") as name) if need.kind != "list":
@@ -107,12 +101,12 @@ def _of_filter(site: Site, node: nodes.Filter, values: list[Value]) -> Iterator[
         yield Candidate(edits, "let the default stand in for an empty value too", 0, True)
     if name == "int" and is_number(first) and "." in (first.text or ""):
         yield site.rewritten(node, f"{site.operand(node.node)} | float", "keep the fraction", 1)
-    if name == "bool" and first.kind in ("str", "list", "dict") and not looks_like(first):
+    if name == "bool" and first.kind in ("str", "list", "dict") and not apparent_kind(first):
         text = f"{site.operand(node.node)} | length > 0"
         yield site.rewritten(node, text, "test whether it is empty, since `bool` reads only words")
-    if name in ("from_json", "from_yaml") and (path_of(node.node) or ("",))[-1] == "content":
+    if name in ("from_json", "from_yaml") and (jinja.path_of(node.node) or ("",))[-1] == "content":
         yield Candidate(site.edits(site.around(node.node, "", " | b64decode")), "decode it first")
-    if name == "from_json" and looks_like(first) in ("list", "dict"):
+    if name == "from_json" and apparent_kind(first) in ("list", "dict"):
         text = f"{site.operand(node.node)} | from_yaml"
         yield site.rewritten(node, text, "parse it as YAML, which takes either kind of quotes", 1)
     if name == "union" and len(node.args) == 1 and {each.kind for each in values} == {"dict"}:
@@ -153,9 +147,9 @@ def _of_method(
     site: Site, node: nodes.Call, method: nodes.Getattr, owner: Value
 ) -> Iterator[Candidate]:
     name, source = method.attr, site.source(method.node)
-    if name in _PYTHON_2_METHODS:
-        text = f"{site.source(method).removesuffix(name)}{_PYTHON_2_METHODS[name]}()"
-        yield site.rewritten(node, text, f"use `{_PYTHON_2_METHODS[name]}`, which Python 3 has")
+    if name in PYTHON_2_METHODS:
+        text = f"{site.source(method).removesuffix(name)}{PYTHON_2_METHODS[name]}()"
+        yield site.rewritten(node, text, f"use `{PYTHON_2_METHODS[name]}`, which Python 3 has")
     elif name == "has_key" and len(node.args) == 1:
         yield site.rewritten(node, f"{site.operand(node.args[0])} in {source}", "use `in`")
     elif (name, owner.kind) in (("split", "list"), ("splitlines", "list"), ("decode", "str")):

@@ -1,6 +1,5 @@
 """Tries proposed edits on real Ansible, the best first, until the faults are gone or time is up."""
 
-import bisect
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from harness.search.repair.proof import Verdict, judge
 from harness.search.repair.proposing import propose
 from harness.search.trials import Variant, edited_files
 from harness.trace.events import TaskRun
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 
 MOST_TRIALS = 80
 MOST_MINUTES = 10
@@ -96,7 +95,7 @@ class Search:
         result = state.results[index]
         alike = [each for each in result.trace.failures if _is_like(each, task)]
         findings = [each for each in result.findings if any(_is_about(each, t) for t in alike)]
-        candidates = propose(failures_of(result.trace, task)[0], findings)
+        candidates = propose(first_failure(result.trace, task), findings)
         candidates = ranked(_where_patchable(each, result) for each in candidates)
         passed: list[_Trial] = []
         partial: list[_Trial] = []
@@ -224,7 +223,7 @@ class Search:
         if self.is_provisional or verdict.unchanged:
             return None
         for task in before.trace.failures:
-            failure = failures_of(before.trace, task)[0]
+            failure = first_failure(before.trace, task)
             calls = failure.attempt.calls if failure.attempt and not failure.broken else []
             if any(call.source == "replay" for call in calls) and not failure.is_deliberate:
                 return "the recording cannot say what the module does with other arguments"
@@ -239,7 +238,7 @@ def _where_patchable(candidate: Candidate, result: CellResult) -> Candidate:
     for edit in candidate.edits:
         path = cwd / edit.file
         file = trace.sources.file(str(path))
-        line = bisect.bisect_right(file.line_starts, edit.start)
+        line = file.line_at(edit.start)
         shown = "\n".join((file.line(line), file.line(line + 1), edit.replacement))
         is_outside = not path.resolve().is_relative_to(cwd.resolve())
         if is_outside or trace.secrets.scrub_source(shown) != shown:
@@ -278,7 +277,7 @@ def _is_like(one: TaskRun, other: TaskRun | None) -> bool:
 
 
 def _is_about(finding: Finding, task: TaskRun) -> bool:
-    return finding.host is None or task.host in (finding.host, *finding.other_hosts)
+    return finding.host is None or task.host in finding.hosts
 
 
 def _with_repair(

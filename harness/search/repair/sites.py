@@ -11,7 +11,7 @@ from harness.search.repair.candidate import Candidate
 from harness.source import jinja, yaml
 from harness.source.edits import Edit, applied
 from harness.source.file import SourceFile
-from harness.source.scalars import Change, Scalar
+from harness.source.scalars import Change, Scalar, is_in_flow
 from harness.trace import lineage
 from harness.trace.events import Render, TaskRun
 from harness.trace.lineage import Use
@@ -21,8 +21,6 @@ from harness.trace.operation_records import Operation
 from harness.trace.operations import operations_in
 from harness.trace.values import Step, Value
 
-# A filter after one of these applies to all of it.
-_TAKE_A_FILTER = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter, nodes.Call, nodes.Literal)
 _TAKE_A_MEMBER = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call)
 
 
@@ -84,7 +82,7 @@ class Site:
             value = operation.result
             return lineage.use_at(self.trace, self.task, operation, operation.read, value)
         for read in self.render.reads:
-            if (read.name, *read.path) == path_of(node):
+            if (read.name, *read.path) == jinja.path_of(node):
                 return lineage.use_of(self.trace, self.task, self.render, read)
         return None
 
@@ -116,7 +114,8 @@ class Site:
         assert self.template is not None
         start, end = self.template.span(node)
         is_bracketed = self.text[:start].endswith("(") and self.text[end:].startswith(")")
-        is_tight = isinstance(node, _TAKE_A_MEMBER if after[:1] in ".[" else _TAKE_A_FILTER)
+        is_member = after[:1] in ".["
+        is_tight = isinstance(node, _TAKE_A_MEMBER) if is_member else jinja.takes_a_filter(node)
         if not is_tight and is_bracketed and not before:
             # The brackets may be a call's, and then the result means something else.
             outside = [Change(end + 1, end + 1, self._quoted(after))]
@@ -156,7 +155,7 @@ class Site:
     def operand(self, node: nodes.Expr) -> str:
         """The expression, written so that a filter can follow."""
         text = self.source(node)
-        return text if isinstance(node, _TAKE_A_FILTER) else f"({text})"
+        return text if jinja.takes_a_filter(node) else f"({text})"
 
     def _tree(self, changes: list[Change]) -> nodes.Template | None:
         template = jinja.parse(applied(self.text, (Edit("", *change) for change in changes)))
@@ -234,8 +233,8 @@ def task_node(trace: Trace, task: TaskRun) -> yaml.Node | None:
 def scalars_in(file: SourceFile, root: yaml.Node | None) -> Iterator[Scalar]:
     for _, node in yaml.walk(root):
         if isinstance(node, yaml.ScalarNode) and not node.tag.startswith("!"):
-            is_in_flow = file.text[node.end_mark.index :][:20].lstrip()[:1] in (",", "]", "}")
-            yield Scalar.of_node(file.path, file.text, node, is_in_flow=is_in_flow)
+            is_inside = is_in_flow(file.text, node.end_mark.index)
+            yield Scalar.of_node(file.path, file.text, node, is_in_flow=is_inside)
 
 
 def operands_of(operation: Operation, node: nodes.Expr) -> list[nodes.Expr]:
@@ -255,20 +254,6 @@ def operands_of(operation: Operation, node: nodes.Expr) -> list[nodes.Expr]:
         found += list(part.iter_child_nodes()) if is_wrapper else [part]
     expressions = [each for each in found if isinstance(each, nodes.Expr)]
     return expressions if len(expressions) >= len(operation.operands) else []
-
-
-def path_of(node: nodes.Node) -> tuple[Step, ...] | None:
-    """The name and the members of an expression such as `user.groups[0]`."""
-    match node:
-        case nodes.Name(name=name):
-            return (name,)
-        case (
-            nodes.Getattr(node=owner, attr=step)
-            | nodes.Getitem(node=owner, arg=nodes.Const(value=step))
-        ):
-            path = path_of(owner)
-            return path and (*path, step)
-    return None
 
 
 def member(step: Step) -> str:

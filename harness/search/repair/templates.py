@@ -6,11 +6,11 @@ from itertools import product
 
 from jinja2 import nodes
 
-from harness.diagnosis.literals import bare_text
+from harness.diagnosis.literals import apparent_kind, bare_text
 from harness.diagnosis.needs import misfits
 from harness.search.repair import ends, plugins, rewrites, texts
 from harness.search.repair.candidate import DOUBTFUL, SENSELESS, Candidate, ranked
-from harness.search.repair.needs import LAZY, Need, Unmet, guesses, looks_like, need_of, unmet_in
+from harness.search.repair.needs import LAZY, Need, Unmet, guesses, need_of, unmet_in
 from harness.search.repair.sites import Site, operands_of
 from harness.source import jinja
 from harness.trace.operation_records import Operand, Operation
@@ -114,7 +114,7 @@ def _of_outputs(site: Site) -> Iterator[Candidate]:
     for node in site.template.outputs if site.template else ():
         value = site.value_at(node)
         if not jinja.has_tags(site.text):
-            if value and looks_like(value) == "bool":
+            if value and apparent_kind(value) == "bool":
                 found = ends.for_expression(site, node, Operand(value), Need("bool"))
                 yield from (candidate.dearer(SENSELESS) for candidate in found)
             continue

@@ -16,14 +16,13 @@ _TEST_AS_FILTER = re.compile(
     r"\s*\|\s*(changed|failed|failure|succeeded|success|skipped|match|search|version_compare"
     r"|version|issubset|issuperset|is_dir|is_file|is_link|exists|defined|undefined)\b"
 )
-_ATOMS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Filter, nodes.Literal)
 
 
 def of_text(site: Site) -> Iterator[Candidate]:
     """Edits that need no values, so they also suit a template that did not compile."""
     text = site.text
     tests = [
-        Change(*_visible(text, found.start(), found.end()), _as_test(text, found))
+        Change(*jinja.trimmed(text, *found.span()), _as_test(text, found))
         for found in _TEST_AS_FILTER.finditer(text)
     ]
     yield Candidate(site.edits(tests), "write the test with `is`, since it is no filter")
@@ -49,7 +48,7 @@ def as_one_expression(site: Site) -> Iterator[Candidate]:
 def _whole(site: Site, new: str, action: str) -> Candidate:
     if jinja.parse(new) is None:
         return Candidate((), action)
-    start, end = _visible(site.text, 0, len(site.text))
+    start, end = jinja.trimmed(site.text)
     one_line = " ".join(line.strip() for line in new.strip().splitlines())
     return Candidate(site.edits([Change(start, end, one_line)]), action)
 
@@ -77,7 +76,7 @@ def _resolved(text: str) -> str:
 
 def _bracketed(expression: str) -> str:
     template = jinja.parse(expression)
-    is_atom = template is not None and isinstance(template.outputs[0], _ATOMS)
+    is_atom = template is not None and jinja.takes_a_filter(template.outputs[0])
     return expression if is_atom else f"({expression})"
 
 
@@ -98,8 +97,3 @@ def _nested(text: str) -> list[Change]:
 def _as_test(text: str, found: re.Match[str]) -> str:
     name = {"version_compare": "version"}.get(found[1], found[1])
     return f"is {name}" if text[found.start()].isspace() else f" is {name}"
-
-
-def _visible(text: str, start: int, end: int) -> tuple[int, int]:
-    part = text[start:end]
-    return start + len(part) - len(part.lstrip()), start + len(part.rstrip())

@@ -80,7 +80,8 @@ def computed_from_edit(alignment: Alignment, names: set[str], behind: set[TaskRu
             )
         if is_touched:
             touched.add(task)
-            stored.update(_stored_by(task), _stored_by(twin or task))
+            for each in (task, twin or task):
+                stored.update(each.register, each.stored_facts)
             if task.short_action.startswith("include") or task.status == "changed":
                 leading.add(task.host)
     return touched
@@ -91,7 +92,7 @@ def spoils_sound_runs(alignment: Alignment, failed: TaskRun, names: set[str]) ->
     for task, twin in alignment.twins.items():
         if twin is None or task.origin != failed.origin or any(_senseless(task)):
             continue
-        sets_them = task.short_action == "set_fact" and any(map(task.raw_args.at, names))
+        sets_them = not names.isdisjoint(task.set_fact_names)
         if sets_them or _variables(task, names) != _variables(twin, names):
             continue
         for old, new in zip(task.attempts, twin.attempts, strict=False):
@@ -162,13 +163,6 @@ def _written(task: TaskRun, names: set[str]) -> list[object]:
     read = _variables(task, names)
     inner = {render.text for render in task.renders} if read else set()
     return [own, inner, read, _content(task.raw_args), task.loop_with, task.register]
-
-
-def _stored_by(task: TaskRun) -> Iterator[str]:
-    yield from task.register
-    for attempt in task.attempts:
-        facts = attempt.result and attempt.result.at("ansible_facts")
-        yield from map(str, (facts and facts.members) or ())
 
 
 def _content(value: Value) -> dict[ValuePath, tuple[str, bytes | None]]:

@@ -13,7 +13,6 @@ from harness.search.repair.replaying import cell_for_search
 from harness.search.repair.searching import MOST_MINUTES, MOST_TRIALS, Search, State
 from harness.search.repair.values import Alignment
 from harness.search.trials import Variant, patch_of
-from harness.source.edits import Edit
 from harness.source.file import SourceFile
 
 
@@ -61,7 +60,7 @@ def _search(runner: Runner, results: Sequence[CellResult], progress: Progress | 
     secrets = [run.trace.secrets for run in runs]
     for index, result in enumerate(results):
         result.findings = with_verdicts(result, index, state.repairs, objections, secrets)
-    edits = [_as_edit(path, content) for path, content in state.files.items()]
+    edits = [SourceFile(str(path)).replaced_by(content) for path, content in state.files.items()]
     return patch_of([(run, edits) for run in runs])
 
 
@@ -84,8 +83,3 @@ def _holds_for_real(
         if real.outcome != "pass" and not (real.trace.failures and old >= set(real.trace.failures)):
             return False
     return True
-
-
-def _as_edit(path: Path, content: bytes) -> Edit:
-    new = content.decode("utf-8-sig", "surrogateescape")
-    return Edit(str(path), 0, len(SourceFile(str(path)).text), new)

@@ -56,7 +56,7 @@ def _for_condition(change: Change) -> Iterator[Edits]:
     def as_a_choice(template: jinja.Template) -> Iterator[scalars.Change]:
         text = template.text
         if not jinja.has_tags(text):
-            start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+            start, end = jinja.trimmed(text)
             yield scalars.Change(start, start, "true if (")
             yield scalars.Change(end, end, ") else false")
 

@@ -132,10 +132,7 @@ class _Search:
         return {**self._overlay, **edited_files(edits, self._upgrade.cwd, self._overlay)}
 
     def _text(self, overlay: Overlay) -> str:
-        edits = [
-            Edit(str(file), 0, len(SourceFile(str(file)).text), _decoded(content))
-            for file, content in overlay.items()
-        ]
+        edits = [SourceFile(str(file)).replaced_by(content) for file, content in overlay.items()]
         # Every run's secrets are kept out of it.
         fixes: list[tuple[CellResult, Sequence[Edit]]] = [(each, ()) for each in self._results]
         return patch_of([*fixes, (self._results[0], edits)], self._upgrade.patch_folder)
@@ -150,10 +147,6 @@ class _Search:
         if now == was:
             return replace(change, patched=True)
         return replace(change, patched=True, fix=now.strip())
-
-
-def _decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", "surrogateescape")
 
 
 def _uncovered(change: Change) -> Change:

@@ -19,6 +19,7 @@ from harness.search.upgrade.model import MADE_UP_HOST, Subject
 from harness.search.upgrade.systems import systems_named
 from harness.source import config, layout, yaml
 from harness.source.file import SourceFile
+from harness.source.plugin_names import short_name
 
 _MOLECULE_ROLE = "MOLECULE_PROJECT_DIRECTORY"
 
@@ -138,7 +139,7 @@ class Plan:
         """The roles that the playbooks name, as far as they lie in the usual places."""
         homes = (*(file.parent / "roles" for file in playbooks), self._base.cwd / "roles")
         names = {name for file in playbooks for name in layout.role_names(file)}
-        short_names = {name.rpartition(".")[2] for name in names}
+        short_names = {short_name(name) for name in names}
         known = [role for role in self.roles if role.name in short_names]
         return [*known, *(home / name for home in set(homes) for name in names)]
 

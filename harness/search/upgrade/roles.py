@@ -6,6 +6,7 @@ from typing import Any
 
 from harness.source import jinja, layout, yaml
 from harness.source.file import SourceFile
+from harness.source.plugin_names import short_name
 
 _BY_TYPE: dict[str, Any] = {"int": 1, "float": 1.0, "bool": True, "path": "/example"}
 _NAME_PREFIX = re.compile(r"^(?:ansible_role_|ansible_|role_)")
@@ -83,4 +84,4 @@ def _text(node: yaml.Node | None, *path: yaml.Step) -> str:
 
 def _plain(name: str) -> str:
     """A role's name without its namespace, and without what repositories put before it."""
-    return _NAME_PREFIX.sub("", name.rpartition(".")[2].replace("-", "_").lower())
+    return _NAME_PREFIX.sub("", short_name(name).replace("-", "_").lower())

@@ -1,7 +1,6 @@
 """Runs one case on two releases, first as it is and then forced."""
 
 import dataclasses
-import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -85,10 +84,8 @@ def _forced(
     allowed: Collection[str],
     progress: Progress | None,
 ) -> list[CellResult]:
-    # Or else the order of every set would differ between any two runs.
-    seed = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
     case = dataclasses.replace(
-        case, force=sorted(allowed), modules="stub", replay=None, env={**seed, **case.env}
+        case.with_fixed_hashes(), force=sorted(allowed), modules="stub", replay=None
     )
     results = runner.run([Cell(case, target) for target in targets], progress)
     for result in results:

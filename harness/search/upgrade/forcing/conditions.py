@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jinja2 import nodes
 
-from harness.diagnosis.literals import apparent_value, article
+from harness.diagnosis.literals import appearance, article
 from harness.search.compare.wording import Wording
 from harness.search.upgrade.forcing.expressions import Expression
 from harness.search.upgrade.forcing.guards import guards_on, upgrade_change
@@ -38,7 +38,7 @@ class _Loose:
     def is_always_true(self) -> bool:
         """A text that was meant as an expression or as `false`, or what YAML made a dict of."""
         value = self.evaluation.value
-        if value and value.kind == "str" and apparent_value(value.text) == ("bool", False):
+        if appearance(value) == ("bool", False):
             return True
         if not self.evaluation.text.strip():
             return True
@@ -141,9 +141,9 @@ def _is_lookup_of_a_value(text: str) -> bool:
 def _as_a_bool(clause: _Loose) -> str:
     text, value = " ".join(clause.evaluation.text.split()), clause.evaluation.value
     root = _root(text)
-    if not isinstance(root, nodes.Name | nodes.Getattr | nodes.Getitem | nodes.Filter | nodes.Call):
+    if isinstance(root, nodes.Literal) or not jinja.takes_a_filter(root):
         return f"({text}) is truthy"
-    if value and value.kind == "str" and apparent_value(value.text) == ("bool", True):
+    if appearance(value) == ("bool", True):
         return f"{text} | bool"
     if isinstance(root, nodes.Filter) and jinja.short_name(root) in ("length", "count"):
         return f"{text} > 0"

@@ -37,8 +37,7 @@ class Expression:
     def uses(self) -> list[Use]:
         """What it read in the variables as they were."""
         renders = self.task.renders[slice(*self.plain.renders)]
-        outermost = (render for render in renders if render.parent is None)
-        return [use for each in outermost for use in lineage.uses_in(self.trace, self.task, each)]
+        return lineage.uses_of(self.trace, self.task, renders)
 
     @property
     def lacks_a_value(self) -> bool:

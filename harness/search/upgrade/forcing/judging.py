@@ -1,7 +1,6 @@
 """Compares what two releases made of each expression, and leaves out what only forcing caused."""
 
 import itertools
-import textwrap
 from collections.abc import Iterator, Mapping
 
 from harness.diagnosis import operands
@@ -22,7 +21,6 @@ from harness.trace.errors import cause_in, without_origins
 from harness.trace.events import Evaluation, Origin, Render, TaskRun
 from harness.trace.sources import Place
 
-_LONGEST_MESSAGE = 300
 _PARSED_OR_NOT = ({"str", "list"}, {"str", "dict"})
 _HEADER = "#jinja2:"
 
@@ -43,7 +41,7 @@ class Judge:
             for old, new in group:
                 if not is_for_another_release(new.plain):
                     yield from ((new.task, change) for change in self._changes(old, new))
-            self._unset |= _facts_set_by(tasks[0]) - _facts_set_by(tasks[1])
+            self._unset |= set(tasks[0].stored_facts) - set(tasks[1].stored_facts)
 
     def _changes(self, old: Expression, new: Expression) -> Iterator[UpgradeChange]:
         if new.plain.is_condition and (change := not_a_bool(self._words, self._usage, old, new)):
@@ -96,8 +94,7 @@ class Judge:
 
     def _failure(self, new: Expression, failed: Evaluation) -> Change:
         words, task = self._words, new.task
-        error = without_origins(cause_in(failed.error or "")).replace(f"{words.base}/", "")
-        error = textwrap.shorten(words.scrub(error), _LONGEST_MESSAGE, placeholder=" ...")
+        error = words.error(without_origins(cause_in(failed.error or "")))
         place = _cause_of(new, failed) or new.place
         fix = f"change it so that {words.after.label} accepts it"
         if failed.path == ("delegate_to",):
@@ -167,12 +164,6 @@ def matters(change: Change) -> bool:
     scalars = {change.from_type, change.to_type} <= {"str", "int", "float", "bool"}
     texts = {(text or "").strip("'") for text in (change.from_value, change.to_value)}
     return not scalars or len(texts) > 1
-
-
-def _facts_set_by(task: TaskRun) -> set[str]:
-    results = (attempt.result for attempt in task.attempts if attempt.result)
-    facts = filter(None, (result.at("ansible_facts") for result in results))
-    return {str(name) for each in facts for name in each.members or ()}
 
 
 def _has_masked_keys(*sides: Expression) -> bool:

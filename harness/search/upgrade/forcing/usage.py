@@ -33,7 +33,7 @@ class Usage:
         self._kinds: dict[tuple[object, str], str] = {}
         for task in trace.tasks:
             # What `set_fact` reads of a variable that it replaces says nothing of the new value.
-            replaced = (task.raw_args.members or {}) if task.short_action == "set_fact" else {}
+            replaced = task.set_fact_names
             for node, kind in _uses(task):
                 if (name := _dotted(node)) and name.partition(".")[0] not in replaced:
                     self._kinds.setdefault(_key(task, name), kind)
@@ -83,14 +83,7 @@ def _outputs(text: str | None) -> list[nodes.Expr]:
 
 
 def _dotted(node: nodes.Node) -> str | None:
-    match node:
-        case nodes.Name(name=name):
-            return name
-        case (
-            nodes.Getattr(node=owner, attr=key)
-            | nodes.Getitem(node=owner, arg=nodes.Const(value=key))
-        ):
-            return (before := _dotted(owner)) and f"{before}.{key}"
-        case nodes.Filter(name="default" | "d", node=nodes.Node() as subject):
-            return _dotted(subject)
-    return None
+    path = jinja.path_of(node, through_default=True)
+    if path is None or None in path:
+        return None
+    return ".".join(map(str, path))

@@ -6,10 +6,11 @@ import pytest
 from harness.diagnosis.finding import Step
 from harness.diagnosis.traced_values import TracedValue
 from harness.errors import InputError
+from harness.report.grid import grid_of
 from harness.report.html import write_compare_page, write_run_page
 from harness.report.html.cards import changed_value_cards
-from harness.report.html.grid import grid_of, verdict
 from harness.report.html.page import run_page
+from harness.report.html.verdicts import verdict
 from tests import html_samples as samples
 from tests.html_samples import finding, result
 

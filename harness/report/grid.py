@@ -1,25 +1,9 @@
-"""Where each cell stands in the grid, and how it is marked."""
+"""Where each cell stands in the grid of a report."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from harness.runner.result import CellResult
-
-Tone = Literal["good", "bad", "unsure", "broken"]
-
-_TONES: dict[str, Tone] = {
-    "pass": "good",
-    "fail": "bad",
-    "inconclusive": "unsure",
-    "error": "broken",
-}
-
-
-@dataclass(frozen=True)
-class Verdict:
-    words: str
-    tone: Tone
 
 
 @dataclass(frozen=True)
@@ -27,16 +11,6 @@ class Grid:
     columns: list[str]
     # Each row's name and its cells by column. A case need not apply to every release.
     rows: list[tuple[str, dict[str, CellResult]]]
-
-
-def verdict(result: CellResult) -> Verdict:
-    if result.unmet:
-        return Verdict(f"unexpected {result.outcome}", "bad")
-    if result.unmet is not None and result.outcome != "pass":
-        return Verdict(f"expected {result.outcome}", "good")
-    if result.outcome == "pass" and not result.is_success:
-        return Verdict("pass!", "bad")
-    return Verdict(result.outcome, _TONES[result.outcome])
 
 
 def grid_of(results: Sequence[CellResult]) -> Grid:
