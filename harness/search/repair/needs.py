@@ -1,4 +1,8 @@
-"""What each operation needs of its operands, and which of them it did not get."""
+"""What an operation's operands might be converted to, whether or not it raised.
+
+`diagnosis/needs.py` names only what an operation is sure to refuse, since it makes a claim. Here a
+guess costs no more than a trial.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +11,7 @@ from typing import NamedTuple
 
 from harness.diagnosis import signatures
 from harness.diagnosis.literals import apparent_kind
+from harness.diagnosis.needs import attribute_of
 from harness.diagnosis.signatures import ARITHMETIC, EQUALITIES, ORDERINGS
 from harness.trace.operation_records import Operation
 from harness.trace.values import NUMBERS, Step, Value
@@ -19,24 +24,17 @@ _KINDS = {
     "str": {"str"},
     "bool": {"bool"},
 }
-# By filter, test or function: what it needs of its operands, in order.
-_SIGNATURES = {
+# What filters and tests are meant for, where `signatures` is silent because they take more.
+_ALSO_MEANT = {
     name: kinds
     for kinds, names in {
-        ("list",): "join first last list map select reject selectattr rejectattr sort unique min "
-        "max sum flatten subelements items2dict groupby batch slice random shuffle reverse "
-        "permutations combinations sorted enumerate set",
-        ("list", "list"): "union intersect difference symmetric_difference zip zip_longest product "
-        "subset superset",
-        ("dict",): "dict2items dictsort items",
+        ("list",): "random subelements",
         ("dict", "dict", "dict"): "combine",
-        ("number",): "round abs log pow root filesizeformat human_readable even odd",
-        ("number", "number", "number"): "range divisibleby",
-        ("str", "str", "str"): "regex_replace regex_search regex_findall match search regex split",
+        ("number",): "filesizeformat",
+        ("str", "str", "str"): "regex_replace",
         ("str", "str"): "version version_compare",
-        ("str",): "from_json from_yaml from_yaml_all b64decode b64encode basename dirname splitext "
-        "expanduser realpath hash password_hash to_datetime regex_escape indent trim urlsplit "
-        "comment quote lower upper replace",
+        ("str",): "from_yaml from_yaml_all b64decode b64encode hash regex_escape trim quote lower "
+        "upper replace",
     }.items()
     for name in names.split()
 }
@@ -211,22 +209,25 @@ def _of_function(operation: Operation, name: str, values: list[Value]) -> Iterat
         yield Unmet(0, Need("number"), is_firm=first.members is not None)
     elif operation.kind == "lookup" and first.text in ("dict", "ansible.builtin.dict"):
         yield Unmet(1, Need("dict"))
-    for index, kind in enumerate(_SIGNATURES.get(name, ())[: len(values)]):
+    for index, kind in enumerate(_kinds_meant_for(name)[: len(values)]):
         value = values[index]
-        if operation.operands[index].keyword:
+        if kind is None or operation.operands[index].keyword:
             continue
         if kind == "list" and value.kind in LAZY and not operation.raised:
             continue
         is_spelled_out = kind == "list" and value.kind == "str" and bool(value.text)
-        yield Unmet(index, Need(kind, item_key=_item_key(operation, name)), is_spelled_out)
+        # Asking for `key` would have a dict go through `dict2items` only to be made a dict again.
+        item_key = None if name == "items2dict" else next(iter(attribute_of(operation)), None)
+        yield Unmet(index, Need(kind, item_key=item_key), is_spelled_out)
 
 
-def _item_key(operation: Operation, name: str) -> str | None:
-    """The member that a filter such as `selectattr` takes from each item."""
-    given = operation.operands[1:]
-    if name not in ("selectattr", "rejectattr", "subelements", "groupby"):
-        given = [operand for operand in given if operand.keyword == "attribute"]
-    return (given[0].value.text or "").partition(".")[0] if given else None
+def _kinds_meant_for(name: str) -> tuple[str | None, ...]:
+    """For each operand of a filter, test or function. None where several kinds will do."""
+    if name in _ALSO_MEANT:
+        return _ALSO_MEANT[name]
+    signature = signatures.FILTERS.get(name) or signatures.CALLS.get(name, ())
+    choices = ({need.kind for need in map(need_of, each.meant) if need} for each in signature)
+    return tuple(kinds.pop() if len(kinds) == 1 else None for kinds in choices)
 
 
 def guesses(value: Value) -> list[Need]:

@@ -14,6 +14,7 @@ _TEXT_ARGUMENTS = frozenset(
     | {"owner", "group", "user", "password", "version", "cmd"}
 )
 _MESSAGES = ("debug", "fail", "assert")
+# Fewer than `source/usage.py` has, since `flag | lower` and its kin are usual for a bool too.
 _KIND_BY_FILTER = {
     **dict.fromkeys(("basename", "dirname", "split", "regex_replace", "b64decode"), "str"),
     **dict.fromkeys(("join", "map", "select", "selectattr", "unique", "flatten", "sort"), "list"),
