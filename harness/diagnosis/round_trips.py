@@ -10,7 +10,6 @@ from harness.diagnosis.clue import related
 from harness.diagnosis.evidence import evidence_of
 from harness.diagnosis.finding import Finding, Step
 from harness.diagnosis.steps import production_steps, step
-from harness.paths import file_name
 from harness.trace import errors, lineage
 from harness.trace.events import Attempt, Render, TaskRun
 from harness.trace.failure import Failure, failures_of
@@ -89,7 +88,7 @@ class KeptText:
         if self.argument and self.argument.value:
             note = ""
             if self.failure and (crash := self.failure.crash):
-                note = f"{crash.exception} at {file_name(crash.origin.file)}:{crash.origin.line}"
+                note = crash.summary
             yield step("plugin", self.subject, self.argument.value, note)
 
     def finding(self, rule: str, message: str, **fields: Any) -> Finding:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from harness.diagnosis.finding import Step
 from harness.diagnosis.plugin_steps import onward_steps, read_steps
 from harness.diagnosis.steps import step, steps_of, steps_to
-from harness.paths import file_name
 from harness.trace import lineage, names
 from harness.trace.events import Attempt, TaskRun, Variable
 from harness.trace.lineage import Use
@@ -188,7 +187,7 @@ def _onward(use: Use, attempt: Attempt) -> Iterator[Step]:
     yield from (each for each in inside if each.stage == "operation")
     # In the project's own code, the operation that raised says it better.
     if (crash := attempt.crash) and not crash.in_users_code:
-        where = f"{crash.exception} at {file_name(crash.origin.file)}:{crash.origin.line}"
+        where = crash.summary
         line = use.trace.sources.code_at(crash.origin)
         for name, local in crash.locals.items():
             if name == use.name or (

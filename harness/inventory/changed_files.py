@@ -15,7 +15,13 @@ from harness.environments import Target
 from harness.inventory import reading
 from harness.runner.result import Cell, CellResult
 from harness.source.file import SourceFile
-from harness.source.inventories import VARS_FOLDERS, YAML_SUFFIXES, is_script, names_plugin
+from harness.source.inventories import (
+    VARS_FOLDERS,
+    YAML_SUFFIXES,
+    is_hidden_or_backup,
+    is_script,
+    names_plugin,
+)
 
 Reader = Callable[[Sequence[Cell]], list[CellResult]]
 
@@ -84,7 +90,7 @@ def _below_vars_folder(path: Path) -> list[Path]:
 
 def _is_ignored(below: list[Path]) -> bool:
     """Whether Ansible skips this vars file. The first name, a host's, may have dots."""
-    if any(name.name.startswith(".") or name.name.endswith("~") for name in below):
+    if any(is_hidden_or_backup(name.name) for name in below):
         return True
     if len(below) == 1:
         return below[0].suffix in _NOTES_AND_BACKUPS

@@ -14,7 +14,7 @@ from harness.inventory.hazards import check
 from harness.paths import shown_path
 from harness.runner.result import Cell, CellResult
 from harness.source.file import SourceFile
-from harness.source.inventories import VARS_FOLDERS, YAML_SUFFIXES
+from harness.source.inventories import VARS_FOLDERS, YAML_SUFFIXES, is_hidden_or_backup
 from harness.trace.events import HostVariables
 
 _CONTENT = re.compile(r"^\s*(?!#|(?:---|\.\.\.)\s*(?:#|$))\S", re.MULTILINE)
@@ -58,7 +58,7 @@ def _files(source: str) -> list[Path]:
     inside = (
         file
         for file in sorted(top.rglob("*"))
-        if file.suffix in ("", *YAML_SUFFIXES) and not re.search(r"^\.|~$", file.name)
+        if file.suffix in ("", *YAML_SUFFIXES) and not is_hidden_or_backup(file.name)
     )
     return [file for file in (inside if top.is_dir() else [top]) if file.is_file()]
 

@@ -13,6 +13,11 @@ _PLUGIN_KEY = re.compile(rb"""^(?:\xef\xbb\xbf)?["']?plugin["']?\s*:""", re.MULT
 _LOOKS_LIKE_YAML = re.compile(rb"\A\s*\{|^(---|[\w-]+:)\s*$", re.MULTILINE)
 
 
+def is_hidden_or_backup(name: str) -> bool:
+    """Ansible passes over a file or folder of such a name below `group_vars` and `host_vars`."""
+    return name.startswith(".") or name.endswith("~")
+
+
 def beginning(path: str | Path) -> bytes:
     """The first bytes of a file, or none if it is no file that can be read."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):

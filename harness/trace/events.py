@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from harness.paths import file_name
 from harness.source.plugin_names import short_name
 from harness.trace.operation_records import Operation, Traceback
 from harness.trace.spec_check import SpecCheck
@@ -75,6 +76,10 @@ class Crash(Struct, gc=False):
     function: str
     in_users_code: bool
     locals: dict[str, Value]
+
+    @property
+    def summary(self) -> str:
+        return f"{self.exception} at {file_name(self.origin.file)}:{self.origin.line}"
 
 
 class Render(Struct, eq=False, gc=False):

@@ -1,6 +1,7 @@
 """Describes a task that fails on one side only, or in another way on each."""
 
 import dataclasses
+from typing import Any
 
 from harness.diagnosis import diagnose
 from harness.diagnosis.finding import Finding
@@ -54,13 +55,12 @@ def outcome_change(words: Wording, before: TaskRun | None, after: TaskRun | None
         fix = f"change the task so that {words.after.label} accepts it; `trace` shows its values"
     if need := stub_behind(side.trace, task):
         fix = f"inconclusive, since a real result may not do this. {need}"
-    fields = {}
+    fields: dict[str, Any] = {}
     purposes = ("condition", "loop", "argument", "plugin")
     if before and after and (cause := changed_input(words, before, after, *purposes)):
-        fields = words.caused_by(cause)
-        fields["related"] += words.related(words.task_place(task), "the task")
+        fields, own_fix = words.traced_to(task, cause, words.task_place(task), "the task")
         if side is words.after and not need:
-            fix = words.of_value(task, cause, None).fix
+            fix = own_fix
     elif failure.broken:
         fields = words.located(side.trace.sources.of_text(failure.broken[-1].origin))
     return words.about(task, kind, message, fix, item=words.item(task, failure.index), **fields)

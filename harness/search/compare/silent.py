@@ -46,9 +46,7 @@ def _decision(words: Wording, before: TaskRun, after: TaskRun, old: int, new: in
     fields = words.located(place)
     fix = "make the condition say what it means, with `| bool`, `| int` or a comparison"
     if cause := outcomes.changed_input(words, before, after, "condition"):
-        fields = words.caused_by(cause)
-        fields["related"] += words.related(place, "the condition")
-        fix = words.of_value(after, cause, None).fix
+        fields, fix = words.traced_to(after, cause, place, "the condition")
     elif deciding and "ansible_version" in deciding.text:
         fix = "nothing, if that is meant: the condition asks which release this is"
     message = f"task `{after.name}` {'is now skipped' if is_skipped else 'now runs'}"
@@ -86,8 +84,6 @@ def _items(words: Wording, before: TaskRun, after: TaskRun) -> Change:
     fields = words.located(place)
     fix = "give the loop a list on both sides, with `| list`, `| flatten` or `| from_yaml`"
     if cause := outcomes.changed_input(words, before, after, "loop"):
-        fields = words.caused_by(cause)
-        fields["related"] += words.related(place, "the loop")
-        fix = words.of_value(after, cause, None).fix
+        fields, fix = words.traced_to(after, cause, place, "the loop")
     message = f"task `{after.name}` runs for other items: {old} before, and {new} now"
     return words.about(after, "items", message, fix, **fields)

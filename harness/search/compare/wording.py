@@ -78,6 +78,14 @@ class Wording:
             "related": self.related(was, f"as {self.before.label} has it") if is_apart else (),
         }
 
+    def traced_to(
+        self, task: TaskRun, cause: Changed, place: Place | None, note: str
+    ) -> tuple[dict[str, Any], str]:
+        """The fields and the fix of a change that shows at `place`, and is due to another value."""
+        fields = self.caused_by(cause)
+        fields["related"] += self.related(place, note)
+        return fields, self.of_value(task, cause, None).fix
+
     def values(self, old: Value | None, new: Value | None) -> dict[str, str | None]:
         if any(value and value.text == MASK for value in (old, new)):
             return {"from_value": MASK if old else None, "to_value": MASK if new else None}

@@ -11,6 +11,7 @@ from pathlib import Path
 from jinja2 import nodes
 
 from harness.case import Case
+from harness.diagnosis.definitions.sites import own_variables
 from harness.errors import InputError
 from harness.runner import invocation
 from harness.runner.result import CellResult
@@ -129,10 +130,8 @@ class _Loader:
         hosts = {
             host.name: {
                 variable.name: without_secrets(variable.value)
-                for variable in host.variables
-                if variable.layers
-                and variable.layers[-1].source.startswith("inventory")
-                and variable.name not in ("inventory_file", "inventory_dir")
+                for variable in own_variables(host)
+                if variable.layers[-1].source.startswith("inventory")
             }
             for host in listed
         }
