@@ -113,7 +113,7 @@ AT_USE: dict[str, tuple[str, str]] = {
     "text-indexed-by-name": (r"\bitem(?= *\}\})", "item.name"),
 }
 
-# Diagnosis and repair are not tuned to these, in any role.
+# The development part has none of these, in any role. docs/accuracy.md says which are still unseen.
 KEPT_OUT_KINDS = frozenset(
     {
         "names-for-records",
