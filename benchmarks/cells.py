@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import table
 from benchmarks.bench import CORES, Bench, ours, stock
-from benchmarks.measuring import Command, interleaved, run, timed
+from benchmarks.measuring import Command, interleaved, run, run_in_turns, timed
 from benchmarks.projects import Size, write_project
 from benchmarks.table import Row
 from harness.case import Case
@@ -51,8 +51,7 @@ def single(bench: Bench) -> Iterator[Row]:
     names = write_project(bench.folder, Size())
     for target in bench.targets():
         commands = (stock(target, *names), ours(target, names))
-        sides = [functools.partial(run, command, bench.folder) for command in commands]
-        reference, harness = interleaved(5, *sides)
+        reference, harness = run_in_turns(5, commands, bench.folder)
         work = f"A single one-task cell, {target.version}"
         yield table.within(work, reference.seconds, harness.seconds, 1.4)
 

@@ -1,6 +1,7 @@
 """Times commands, and takes turns between the sides of a comparison so that noise hits both."""
 
 import contextlib
+import functools
 import os
 import resource
 import statistics
@@ -72,6 +73,14 @@ def interleaved(rounds: int, *sides: Callable[[], Cost]) -> list[Cost]:
         )
         for costs in zip(*turns, strict=True)
     ]
+
+
+def run_in_turns(
+    rounds: int, commands: Sequence[Command], cwd: Path, *, memory: bool = False
+) -> list[Cost]:
+    """The median cost of each command."""
+    sides = (functools.partial(run, command, cwd, memory=memory) for command in commands)
+    return interleaved(rounds, *sides)
 
 
 def _children_cpu_seconds() -> float:

@@ -1,11 +1,10 @@
 """One long or wide play, through the command, against stock Ansible."""
 
-import functools
 from collections.abc import Iterator
 
 from benchmarks import table
 from benchmarks.bench import CORES, Bench, ours, stock
-from benchmarks.measuring import interleaved, on_one_core, run
+from benchmarks.measuring import on_one_core, run_in_turns
 from benchmarks.projects import OVER_HOSTVARS, Size, write_project
 from benchmarks.table import Row
 
@@ -36,12 +35,11 @@ def _compare(
     """The target holds on one core. With all of them, the harness must still not be slower."""
     for target in bench.targets():
         commands = (stock(target, inventory), ours(target, [inventory]))
-        sides = [functools.partial(run, each, bench.folder, memory=memory) for each in commands]
         label = f"{work}, {target.version}"
         with on_one_core():
-            reference, harness = interleaved(1, *sides)
+            reference, harness = run_in_turns(1, commands, bench.folder, memory=memory)
         yield table.faster(f"{label}, one core", reference.seconds, harness.seconds, at_least)
         if memory:
             yield table.within(f"{label}, memory", reference.megabytes, harness.megabytes, 1, "MB")
-        reference, harness = interleaved(1, *sides)
+        reference, harness = run_in_turns(1, commands, bench.folder, memory=memory)
         yield table.faster(f"{label}, {CORES} cores", reference.seconds, harness.seconds, 1)

@@ -9,6 +9,7 @@ import yaml
 from benchmarks import table
 from benchmarks.bench import Bench, ours
 from benchmarks.measuring import interleaved, run
+from benchmarks.projects import write_files
 from benchmarks.table import Row
 
 _TASKS = 40
@@ -68,6 +69,4 @@ def _write_project(folder: Path, action: str, filters: str) -> None:
         "action_plugins/routes.py": action,
         "filter_plugins/ports.py": filters,
     }
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    write_files(folder, files)

@@ -5,7 +5,7 @@ would otherwise gain by not running modules.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +47,12 @@ def write_project(
         }
         _write(folder / name, {"web": {"hosts": hosts}})
     return names
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
 
 
 def _value(host: int, index: int) -> object:

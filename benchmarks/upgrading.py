@@ -8,6 +8,7 @@ import yaml
 from benchmarks import table
 from benchmarks.bench import HARNESS, Bench
 from benchmarks.measuring import Command, run
+from benchmarks.projects import write_files
 from benchmarks.table import Row
 
 _MOST_SECONDS = 60
@@ -45,6 +46,4 @@ def _write_role(role: Path) -> None:
     files |= {"tasks/main.yml": main, "defaults/main.yml": _DEFAULTS}
     files |= {f"vars/{name}.yml": {"packages": [name]} for name in ("Debian", "RedHat", "Suse")}
     files["templates/app.conf.j2"] = {"root": "{{ root }}", "host": "{{ inventory_hostname }}"}
-    for name, content in files.items():
-        (role / name).parent.mkdir(parents=True, exist_ok=True)
-        (role / name).write_text(yaml.safe_dump(content, sort_keys=False))
+    write_files(role, {name: yaml.safe_dump(data, sort_keys=False) for name, data in files.items()})
