@@ -23,3 +23,4 @@ SCENARIOS = [
     for module in (faults, operations, look_alikes, whole_host, plays, outcomes, inventories)
     for scenario in _scenarios_in(module)
 ]
+BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}

@@ -52,6 +52,16 @@ def nested(scalars: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
     )
 
 
+class Counting(UserDict):
+    def __init__(self, values):
+        super().__init__(values)
+        self.reads = []
+
+    def __getitem__(self, name):
+        self.reads.append(name)
+        return super().__getitem__(name)
+
+
 def refusal(facts: object) -> str:
     with pytest.raises(AnsibleActionFail) as caught:
         dict(resolve_facts(facts, "source"))
@@ -125,17 +135,11 @@ def test_any_mapping_is_accepted(kind: Any) -> None:
 
 
 def test_a_value_is_read_once_and_only_on_demand() -> None:
-    reads = []
-
-    class Watched(UserDict):
-        def __getitem__(self, key: str) -> Any:
-            reads.append(key)
-            return super().__getitem__(key)
-
-    facts = resolve_facts(Watched(used=1, unused=2))
+    source = Counting({"used": 1, "unused": 2})
+    facts = resolve_facts(source)
     assert "used" in facts
     assert facts["used"] == 1
-    assert reads == ["used"]
+    assert source.reads == ["used"]
 
 
 @pytest.mark.parametrize("facts", [{"a": [trust_as_template("{{ 1 }}")]}, "{'a': ['{{ 1 }}']}"])
@@ -220,16 +224,6 @@ def test_too_many_items_are_refused(monkeypatch: pytest.MonkeyPatch) -> None:
         aliased = [aliased, aliased]
     assert "more than 100 items" in refusal({"a": aliased})
     assert "more than 100 items" in refusal(repr({"a": [1] * 100}))
-
-
-class Counting(UserDict):
-    def __init__(self, values):
-        super().__init__(values)
-        self.reads = []
-
-    def __getitem__(self, name):
-        self.reads.append(name)
-        return super().__getitem__(name)
 
 
 @pytest.mark.parametrize(

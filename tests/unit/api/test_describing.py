@@ -10,8 +10,8 @@ import harness
 from harness import Case, InputError, Inventory
 from harness.api.case import to_runnable
 from harness.api.lookup import path_in
-from harness.trace.values import Value
 from tests.support import ROOT
+from tests.unit.values import value_of
 
 
 def test_every_public_name_exists_and_is_documented():
@@ -70,8 +70,7 @@ def test_a_repr_holds_no_value():
 
 
 def test_a_dotted_name_finds_indexes_and_keys_with_dots():
-    inner = Value("list", members={0: Value("str", text="x")})
-    value = Value("dict", members={"a.b": Value("dict", members={"c": inner}), "a": inner})
+    value = value_of({"a.b": {"c": ["x"]}, "a": ["x"]})
     assert path_in(value, "a.b.c.0") == ("a.b", "c", 0)
     assert path_in(value, "a.0") == ("a", 0)
     assert path_in(value, "a.1") is None

@@ -105,8 +105,8 @@ def test_folders_are_searched_without_hidden_ones_and_environments(tmp_path):
 
 
 def test_the_published_schema_is_current():
-    """Write `json_schema()` to the file, with indent=2, after a change of the format."""
-    assert json.loads(SCHEMA.read_text()) == json.loads(json.dumps(json_schema()))
+    current = json.loads(json.dumps(json_schema()))
+    assert json.loads(SCHEMA.read_text()) == current, "Run `make docs`."
 
 
 def test_the_schema_accepts_our_files_and_refuses_an_unknown_key():

@@ -5,10 +5,9 @@ import pytest
 from harness.diagnosis.evidence import evidence_of
 from harness.report.terminal import run_report
 from harness.trace.failure import failures_of
-from tests.scenarios.catalog import SCENARIOS
+from tests.scenarios.catalog import BY_NAME
 from tests.scenarios.saved import replay
 
-BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
 # What used the value, its name, the kind that was needed, and the line that used it.
 EXPECTED = {
     "base-60 MAC in a plugin": ("`.lower()`", "nics.1.mac", "str", ("mine.py", 5)),

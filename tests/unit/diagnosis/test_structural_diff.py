@@ -4,18 +4,13 @@ import pytest
 
 from harness.diagnosis.structural_diff import counterpart, differences
 from harness.trace.values import Value, dotted
-
-
-def value(data):
-    if isinstance(data, dict | list):
-        members = data.items() if isinstance(data, dict) else enumerate(data)
-        return Value(type(data).__name__, members={key: value(item) for key, item in members})
-    return Value(type(data).__name__, text=str(data))
+from tests.unit.values import value_of
 
 
 def diff(asked, reported):
     return [
-        (found.kind, dotted(*found.path)) for found in differences(value(asked), value(reported))
+        (found.kind, dotted(*found.path))
+        for found in differences(value_of(asked), value_of(reported))
     ]
 
 
@@ -65,7 +60,7 @@ def test_long_lists_are_paired_too():
 
 
 def test_secrets_are_compared_without_their_text():
-    one, same, other = value("hunter2"), value("hunter2"), value("hunter3")
+    one, same, other = value_of("hunter2"), value_of("hunter2"), value_of("hunter3")
     for secret in (one, same, other):
         secret.hide("<secret>")
 
@@ -76,10 +71,12 @@ def test_secrets_are_compared_without_their_text():
 
 def test_an_arguments_counterpart_is_found_by_name_or_by_content():
     definitions = [{"name": "web", "memory": 128, "cpu": 0}]
-    result = value({"task": {"desiredCount": 2, "volumes": [{"x": 1}], "definitions": definitions}})
+    result = value_of(
+        {"task": {"desiredCount": 2, "volumes": [{"x": 1}], "definitions": definitions}}
+    )
 
     def found(name, asked):
-        part = counterpart(name, value(asked), result)
+        part = counterpart(name, value_of(asked), result)
         return part and part.to_python()
 
     assert found("desired_count", 1) == 2

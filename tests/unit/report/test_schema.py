@@ -25,7 +25,7 @@ FOLDER = ROOT / "tests/released/stored/reports"
 
 
 def test_the_published_schema_is_current():
-    assert json.loads(FILE.read_text()) == json_schema(), "Run: python -m harness.report.schema"
+    assert json.loads(FILE.read_text()) == json_schema(), "Run `make docs`."
 
 
 def test_every_key_has_a_description():

@@ -1,5 +1,4 @@
 from harness.case import Case
-from harness.runner.output import KEPT_AT_EACH_END, BoundedOutput
 from harness.runner.result import Cell
 from harness.runner.schedule import Schedule
 
@@ -18,14 +17,3 @@ def test_each_thread_stays_on_one_release_while_it_has_cells():
         ("b", True),
         ("c", False),
     ]
-
-
-def test_long_output_is_cut_between_lines():
-    output = BoundedOutput()
-    for _ in range(3):
-        output.add(b"0123456\n" * (KEPT_AT_EACH_END // 8) + b"01")
-
-    lines = set(output.text().splitlines())
-
-    assert {line for line in lines if "left out" not in line} <= {"0123456", "010123456", "01"}
-    assert any("left out" in line for line in lines)

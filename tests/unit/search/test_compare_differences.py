@@ -1,9 +1,7 @@
 import pytest
 
-from harness.probe.shapes import shape
 from harness.search.compare.differences import differences
-from harness.trace.values import Value
-from harness.trace.volatility import is_chancy
+from tests.unit.values import value_of
 
 
 class Wrapped(str):
@@ -11,8 +9,7 @@ class Wrapped(str):
 
 
 def paths(before, after):
-    values = (Value.from_shape(shape(value)) for value in (before, after))
-    return [found.path for found in differences(*values)]
+    return [found.path for found in differences(value_of(before), value_of(after))]
 
 
 @pytest.mark.parametrize(
@@ -44,18 +41,3 @@ def test_noise_is_no_difference(before, after):
 )
 def test_a_difference_is_found_where_it_is(before, after, path):
     assert paths(before, after) == [path]
-
-
-@pytest.mark.parametrize(
-    ("template", "expected"),
-    [
-        ("{{ 60 | random }}", True),
-        ("{{ 60 | random(seed=inventory_hostname) }}", False),
-        ("{{ lookup('ansible.builtin.password', '/dev/null') }}", True),
-        ("{{ word | password_hash('sha512', salt) }}", False),
-        ("{{ now(utc=true) }}", True),
-        ("{{ random_port }}", False),
-    ],
-)
-def test_chance_and_the_clock_are_recognised(template, expected):
-    assert is_chancy(template) is expected

@@ -20,8 +20,8 @@ from harness.secrets import Secrets
 from harness.trace.events import Attempt, TaskRun
 from harness.trace.model import Trace
 from harness.trace.operation_records import Accident, Frame, Traceback
-from harness.trace.values import Value
 from tests.support import check_report
+from tests.unit.values import value_of
 
 OLD, NEW = (Target(version, version, version, "3.12") for version in ("2.18.1", "2.19.1"))
 
@@ -35,14 +35,6 @@ class Loader(yaml.SafeLoader):
 
 
 Loader.add_multi_constructor("!", lambda _loader, _tag, node: node.value)
-
-
-def described(data):
-    if isinstance(data, dict):
-        return Value("dict", members={key: described(each) for key, each in data.items()})
-    if isinstance(data, list):
-        return Value("list", members=dict(enumerate(map(described, data))))
-    return Value(type(data).__name__, text=str(data))
 
 
 class FakeRunner:
@@ -67,7 +59,7 @@ class FakeRunner:
         args = yaml.load(cell.case.args, Loader) or {}
         attempt = Attempt([], "ok", is_users_plugin=True)
         try:
-            attempt.result = described(self.plugin(args, cell, self.is_cold) or {})
+            attempt.result = value_of(self.plugin(args, cell, self.is_cold) or {})
         except Exception as error:
             frame = Frame(__file__, error.__traceback__.tb_next.tb_lineno, "run")
             name = type(error).__name__
@@ -75,7 +67,7 @@ class FakeRunner:
             attempt.status, attempt.message = "failed", str(error)
             attempt.traceback = Traceback([frame], name, accident)
         heading = (1, "localhost", 0, "mine", "mine", None, None)
-        task = TaskRun(*heading, attempt.status, described(args), attempts=[attempt])
+        task = TaskRun(*heading, attempt.status, value_of(args), attempts=[attempt])
         return CellResult(cell, "fail" if task.failed else "pass", Trace(tasks=[task]))
 
 

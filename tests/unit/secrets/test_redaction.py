@@ -7,15 +7,10 @@ from harness.trace.events import Attempt, Read, Render, TaskRun, TaskStarted
 from harness.trace.model import Trace
 from harness.trace.redaction import redact
 from harness.trace.values import Value
+from tests.unit.values import value_of
 
 SECRET = "T4sesame99"
 HEADING = {"worker": 1, "host": "h", "play": 0, "name": "t", "action": "debug", "role": None}
-
-
-def value_of(plain):
-    if isinstance(plain, dict):
-        return Value("dict", members={key: value_of(member) for key, member in plain.items()})
-    return Value(type(plain).__name__, text=str(plain))
 
 
 def task_with(**fields):

@@ -1,16 +1,7 @@
 import pytest
 
 from harness.trace import names
-from harness.trace.values import Value
-
-
-def value_of(data):
-    if isinstance(data, list):
-        return Value("list", members=dict(enumerate(map(value_of, data))))
-    if isinstance(data, dict):
-        return Value("dict", members={key: value_of(member) for key, member in data.items()})
-    return Value(type(data).__name__, text=str(data))
-
+from tests.unit.values import value_of
 
 VARIABLES = value_of(
     {

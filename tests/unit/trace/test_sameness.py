@@ -4,11 +4,9 @@ import pytest
 
 from harness.trace.failure import failures_of
 from harness.trace.sameness import same_endings, task_key
-from tests.scenarios.catalog import SCENARIOS
+from tests.scenarios.catalog import BY_NAME
 from tests.scenarios.saved import replay
 from tests.scenarios.scenario import V2_9, V2_18, V2_22
-
-BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
 
 
 @pytest.fixture

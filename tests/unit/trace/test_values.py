@@ -1,11 +1,11 @@
 import datetime
-import json
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.probe import shapes
-from harness.trace.values import Hidden, Opaque, Value
+from harness.trace.values import Hidden, Opaque
+from tests.unit.values import value_of
 
 SCALARS = (
     st.none()
@@ -26,16 +26,11 @@ VALUES = st.recursive(
 )
 
 
-def carried(value):
-    """The value after its trip from the probe to the harness."""
-    return Value.from_shape(json.loads(json.dumps(shapes.shape(value))))
-
-
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(VALUES)
 def test_values_keep_their_types_on_the_way_back(value):
-    assert repr(carried(value).to_python()) == repr(value)
-    assert carried(value).same_as(carried(value))
+    assert repr(value_of(value).to_python()) == repr(value)
+    assert value_of(value).same_as(value_of(value))
 
 
 def test_describing_a_value_runs_none_of_its_code():
@@ -48,7 +43,7 @@ def test_describing_a_value_runs_none_of_its_code():
     touchy = type("Touchy", (dict,), methods)({"a": type("Text", (str,), methods)("x")})
     pending = (explode() for _ in range(1))
 
-    value = carried([touchy, pending])
+    value = value_of([touchy, pending])
 
     assert (value.at(0).kind, value.at(0).cls) == ("dict", "Touchy")
     assert value.to_python() == [{"a": "x"}, Opaque("generator", "generator")]
@@ -58,24 +53,24 @@ def test_a_value_that_contains_itself_ends_at_the_depth_limit():
     loop = []
     loop.append(loop)
 
-    assert max(len(path) for path, _ in carried(loop).walk()) == shapes.MOST_DEPTH
+    assert max(len(path) for path, _ in value_of(loop).walk()) == shapes.MOST_DEPTH
 
 
 def test_kinds_count_and_wrapper_classes_do_not():
     wrapped = type("Wrapped", (str,), {})("1")
 
-    assert carried(wrapped).same_as(carried("1"))
-    assert not any(carried(1).same_as(carried(other)) for other in ("1", 1.0, True))
+    assert value_of(wrapped).same_as(value_of("1"))
+    assert not any(value_of(1).same_as(value_of(other)) for other in ("1", 1.0, True))
 
 
 def test_keys_that_are_no_text_come_back_as_they_were():
     value = {datetime.date(2020, 1, 2): 1, True: 2, 80: 3}
 
-    assert carried(value).to_python() == value
+    assert value_of(value).to_python() == value
 
 
 def test_a_hidden_value_compares_without_showing():
-    value = carried("hunter2")
+    value = value_of("hunter2")
     value.hide("<secret>")
 
     hidden = value.to_python()

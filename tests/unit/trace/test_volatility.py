@@ -11,10 +11,19 @@ from tests.scenarios.scenario import V2_18
 
 @pytest.mark.parametrize(
     ("template", "expected"),
-    [("{{ 9 | random }}", True), ("{{ now() }}", True), ("{{ port + 1 }}", False)],
+    [
+        ("{{ 60 | random }}", True),
+        ("{{ 60 | random(seed=inventory_hostname) }}", False),
+        ("{{ lookup('ansible.builtin.password', '/dev/null') }}", True),
+        ("{{ word | password_hash('sha512', salt) }}", False),
+        ("{{ now(utc=true) }}", True),
+        ("{{ random_port }}", False),
+        ("{{ now() }}", True),
+        ("{{ port + 1 }}", False),
+    ],
 )
 def test_a_template_may_draw_on_chance_or_the_clock(template, expected):
-    assert is_chancy(template) == expected
+    assert is_chancy(template) is expected
 
 
 def test_an_argument_rests_on_the_templates_of_earlier_tasks_too(tmp_path):

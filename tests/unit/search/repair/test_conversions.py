@@ -5,21 +5,14 @@ import pytest
 from harness.search.repair.conversions import conversions
 from harness.search.repair.needs import Need
 from harness.trace.values import Value
+from tests.unit.values import value_of
 
 UNDEFINED = Value("undefined")
 
 
-def traced(plain):
-    if isinstance(plain, Value):
-        return plain
-    if isinstance(plain, dict | list):
-        members = plain.items() if isinstance(plain, dict) else enumerate(plain)
-        return Value(type(plain).__name__, members={key: traced(each) for key, each in members})
-    return Value(type(plain).__name__, text=str(plain))
-
-
 def offered(plain, need):
-    found = sorted(conversions(traced(plain), need), key=lambda each: each.cost)
+    value = plain if isinstance(plain, Value) else value_of(plain)
+    found = sorted(conversions(value, need), key=lambda each: each.cost)
     return {f"{each.before}x{each.after}": each.is_choice for each in found}
 
 

@@ -7,6 +7,7 @@ from harness.search.trials import edited_files
 from harness.source import python
 from harness.source.file import SourceFile
 from harness.trace.failure import failures_of
+from tests.scenarios.catalog import BY_NAME
 from tests.scenarios.operations import AT_THE_DEFINITION, AT_THE_USE, IN_A_PLUGIN
 from tests.scenarios.saved import replay
 from tests.scenarios.scenario import each_run
@@ -35,7 +36,7 @@ def test_every_candidate_leaves_valid_files(scenario, release, tmp_path):
     ],
 )
 def test_the_best_candidate_is_what_was_meant(name, repaired, tmp_path):
-    scenario = next(each for each in AT_THE_USE if each.name == name)
+    scenario = BY_NAME[name]
     result = replay(scenario, scenario.releases[-1], tmp_path)
 
     best = propose(failures_of(result.trace, result.trace.failures[0])[0], result.findings)[0]
