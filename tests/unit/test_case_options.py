@@ -36,7 +36,7 @@ def test_every_way_in_has_the_option(option):
         assert option.name in ("stubs", "ansible_args", "env", "plugin_folders", "fail_on")
         return
 
-    takers = ["run", "trace", "compare", "bisect", "minimize"]
+    takers = ["run", "trace", "compare", "upgrade", "bisect", "minimize", "hunt"]
     if option.flag.everywhere:
         takers += ["inventory check", "inventory diff", "inventory show"]
     offered = commands(cli)

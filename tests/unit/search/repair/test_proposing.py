@@ -12,20 +12,37 @@ from tests.scenarios.operations import AT_THE_DEFINITION, AT_THE_USE, IN_A_PLUGI
 from tests.scenarios.saved import replay
 from tests.scenarios.scenario import each_run
 
+# No edit need be on offer for these.
+WITHOUT_REPAIR = (
+    "variable of another host",
+    "made-up fact as the key into a list",
+    "one record lacks a key",
+    "text passed on by default",
+    "combine that is not recursive",
+    "plugin's own bug",
+    "plugin's own type bug",
+)
+
 
 @each_run(*AT_THE_USE, *AT_THE_DEFINITION, *IN_A_PLUGIN)
 def test_every_candidate_leaves_valid_files(scenario, release, tmp_path):
     result = replay(scenario, release, tmp_path)
 
-    for task in result.trace.failures:
-        for candidate in propose(failures_of(result.trace, task)[0], result.findings):
-            for path, content in edited_files(candidate.edits, tmp_path).items():
-                edited = SourceFile(str(path), content)
-                assert content != path.read_bytes(), candidate
-                if path.suffix == ".py":
-                    assert python.parse(edited.text).body, candidate
-                elif path.suffix == ".yml":
-                    assert edited.root is not None, candidate
+    candidates = [
+        candidate
+        for task in result.trace.failures
+        for candidate in propose(failures_of(result.trace, task)[0], result.findings)
+    ]
+
+    assert candidates or scenario.name in WITHOUT_REPAIR
+    for candidate in candidates:
+        for path, content in edited_files(candidate.edits, tmp_path).items():
+            edited = SourceFile(str(path), content)
+            assert content != path.read_bytes(), candidate
+            if path.suffix == ".py":
+                assert python.parse(edited.text).body, candidate
+            elif path.suffix == ".yml":
+                assert edited.root is not None, candidate
 
 
 @pytest.mark.parametrize(
