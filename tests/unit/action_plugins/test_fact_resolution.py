@@ -17,16 +17,16 @@ import pytest
 import yaml
 from ansible.errors import AnsibleActionFail
 from ansible.template import is_trusted_as_template, trust_as_template
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from action_plugins import fact_resolution
 from action_plugins.fact_resolution import MAX_DEPTH, MAX_TEXT_LENGTH, resolve_facts
+from tests.unit.generating import seeded
 
 SECRET = "hunter2"
-seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 
-# Sampled, because hypothesis takes seconds to index Unicode on its first run.
+# The characters that reprs and JSON spell in ways of their own, among a few plain ones.
 texts = st.lists(st.sampled_from("ab1 '\"\\/{}\n\t\0\x7fé\u2028😀\U000e0001"), max_size=6).map(
     "".join
 )
@@ -74,20 +74,20 @@ def refusal(facts: object) -> str:
 
 
 # These compare reprs, which tell 1 from 1.0 and True, and hold for nan.
-@seeded
+@seeded(60)
 @given(nested(python_scalars))
 def test_repr_text_gives_the_value_back(value: Any) -> None:
     assert repr(resolve_facts(repr({"key": value}))["key"]) == repr(value)
 
 
-@seeded
+@seeded(60)
 @given(nested(json_scalars), st.booleans(), st.sampled_from([None, 2]))
 def test_json_text_gives_the_value_back(value: Any, ascii_only: bool, indent: int | None) -> None:
     text = json.dumps({"key": value}, ensure_ascii=ascii_only, indent=indent)
     assert repr(resolve_facts(text)["key"]) == repr(value)
 
 
-@seeded
+@seeded(60)
 @given(st.integers(0, 70), st.sampled_from(["", *"{}[]()'\"\\,:=-.jé"]))
 def test_damaged_text_is_read_or_refused(position: int, replacement: str) -> None:
     text = repr({"a": [1.5, (b"\xff",), {2}], "b": datetime.date(2020, 6, 5), "c": SECRET})

@@ -29,11 +29,14 @@ def test_uv_wins_over_pip(monkeypatch):
     assert index_settings.load().indexes == (MIRROR,)
 
 
-def test_pip_variables_win_over_its_file_and_reach_uv(monkeypatch, tmp_path):
+def test_pips_settings_reach_uv_in_pips_own_order(monkeypatch, tmp_path):
+    """A variable wins over the file, and `[install]` over `[global]`."""
     config = tmp_path / "pip.conf"
     config.write_text(
-        f"[global]\nindex_url = {MIRROR}\nextra-index-url = https://unused.invalid\n"
+        "[global]\nindex-url = https://unused.invalid\nextra-index-url = https://unused.invalid\n"
+        "proxy = proxy.invalid:3128\nclient-cert = ~/me.pem\n"
         f"find-links =\n  {tmp_path}\n  {tmp_path}/missing\n"
+        f"[install]\nindex_url = {MIRROR}\n"
     )
     monkeypatch.setenv("PIP_CONFIG_FILE", str(config))
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", EXTRA)
@@ -41,6 +44,8 @@ def test_pip_variables_win_over_its_file_and_reach_uv(monkeypatch, tmp_path):
     assert variables["UV_DEFAULT_INDEX"] == MIRROR
     assert variables["UV_INDEX"] == EXTRA
     assert variables["UV_FIND_LINKS"] == tmp_path.as_uri()
+    assert variables["HTTPS_PROXY"] == "http://proxy.invalid:3128"
+    assert variables["SSL_CLIENT_CERT"] == os.path.expanduser("~/me.pem")
 
 
 def test_a_project_names_uv_indexes_with_their_logins(monkeypatch, tmp_path):
@@ -53,18 +58,6 @@ def test_a_project_names_uv_indexes_with_their_logins(monkeypatch, tmp_path):
     (index,) = index_settings.load().indexes
     assert index == "https://me:p%40ss%2Fword@mirror.invalid/simple"
     assert index_settings.without_passwords(index) == MIRROR
-
-
-def test_pip_reads_its_own_settings(monkeypatch, tmp_path):
-    (tmp_path / "pip.conf").write_text(
-        f"[global]\nindex-url = {EXTRA}\nproxy = proxy.invalid:3128\nclient-cert = ~/me.pem\n"
-        f"[install]\nindex-url = {MIRROR}\n"
-    )
-    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
-    variables = index_settings.load().uv_variables()
-    assert variables["UV_DEFAULT_INDEX"] == MIRROR
-    assert variables["HTTPS_PROXY"] == "http://proxy.invalid:3128"
-    assert variables["SSL_CLIENT_CERT"] == os.path.expanduser("~/me.pem")
 
 
 def test_paths_of_uv_start_from_their_file(monkeypatch, tmp_path):

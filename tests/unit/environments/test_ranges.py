@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.environments import in_range
 from harness.errors import InputError
+from tests.unit.generating import seeded
 
-seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 releases = st.tuples(st.just(2), st.integers(6, 12), st.integers(0, 12))
 
 
@@ -42,14 +42,14 @@ def test_backward_range_suggests_the_other_order():
         in_range("2.9.0", "2.18..2.9")
 
 
-@seeded
+@seeded(100)
 @given(releases, releases, releases)
 def test_ranges_follow_numeric_order(version, one, other):
     low, high = sorted([one, other])
     assert in_range(dotted(version), f"{dotted(low)}..{dotted(high)}") == (low <= version <= high)
 
 
-@seeded
+@seeded(100)
 @given(releases, st.integers(6, 12))
 def test_open_ranges_split_the_releases_in_two(version, minor):
     text = dotted(version)

@@ -3,12 +3,13 @@ import sys
 from importlib import metadata
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given
 from hypothesis import strategies as st
 
 from harness.environments import ensure, published, resolve
 from harness.environments.catalog import default_python
 from harness.errors import HarnessError, InputError
+from tests.unit.generating import any_character, seeded
 
 
 def labels(specs, requirements=()):
@@ -72,17 +73,11 @@ def test_order_of_requirements_makes_no_new_target():
     assert resolve("2.18", ["boto", "boto3"]) == resolve("2.18", ["boto3", "boto", "boto"])
 
 
-@settings(
-    derandomize=True,
-    max_examples=200,
-    deadline=None,
-    database=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@seeded(200, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
         st.sampled_from(["2.9", "2.18", ".9", "..", ",", "@3.12", "@", "latest", "current", "v"])
-        | st.text(max_size=2),
+        | st.text(any_character, max_size=2),
         max_size=4,
     ).map("".join)
 )

@@ -1,3 +1,4 @@
+import functools
 import random
 
 import pytest
@@ -54,11 +55,14 @@ def test_a_span_parses_to_its_own_node():
     texts = ("before {{ " + random_expression(chance, 4) + " }} after" for _ in range(150))
     templates = list(filter(None, map(jinja.parse, texts)))
 
+    # Most small expressions come up many times.
+    parse = functools.cache(jinja.parse)
+
     assert len(templates) > 100
     for template in templates:
         for node in jinja.walk(template.outputs[0]):
             if isinstance(node, nodes.Expr) and not isinstance(node, nodes.Slice):
-                assert jinja.parse("{{ " + template.source(node) + " }}").outputs == [node]
+                assert parse("{{ " + template.source(node) + " }}").outputs == [node]
 
 
 def test_segments_make_up_the_whole_text():

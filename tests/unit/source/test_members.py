@@ -5,10 +5,11 @@ import datetime
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.source.members import NoSuchMember, changed, flow, members
+from tests.unit.generating import seeded
 
 scalars = st.none() | st.booleans() | st.integers() | st.dates() | st.binary(max_size=80)
 scalars |= st.floats(allow_nan=False) | st.text("a #:-'\"\n{é✓\x7f\x85\u2028", max_size=6)
@@ -18,17 +19,16 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
     max_leaves=6,
 )
-quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
-@quick
+@seeded(40)
 @given(values)
 def test_flow_is_one_line_that_reads_back(value):
     assert len(flow(value).splitlines()) == 1
     assert yaml.safe_load(flow(value)) == value
 
 
-@quick
+@seeded(40)
 @given(st.dictionaries(keys, values, min_size=1, max_size=3), st.data())
 def test_only_the_named_member_changes(document, data):
     style = data.draw(st.sampled_from([True, False, None]))

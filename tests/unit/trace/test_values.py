@@ -1,18 +1,20 @@
 import datetime
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.probe import shapes
 from harness.trace.values import Hidden, Opaque
+from tests.unit.generating import any_character, seeded
 from tests.unit.values import value_of
 
+TEXTS = st.text(any_character)
 SCALARS = (
     st.none()
     | st.booleans()
     | st.integers()
     | st.floats(allow_nan=False)
-    | st.text()
+    | TEXTS
     | st.binary()
     | st.dates()
     | st.datetimes().map(lambda moment: moment.replace(fold=0))
@@ -20,13 +22,13 @@ SCALARS = (
 VALUES = st.recursive(
     SCALARS,
     lambda inner: (
-        st.lists(inner) | st.tuples(inner) | st.dictionaries(st.text() | st.integers(), inner)
+        st.lists(inner) | st.tuples(inner) | st.dictionaries(TEXTS | st.integers(), inner)
     ),
     max_leaves=12,
 )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@seeded(100)
 @given(VALUES)
 def test_values_keep_their_types_on_the_way_back(value):
     assert repr(value_of(value).to_python()) == repr(value)
