@@ -81,3 +81,26 @@ def test_segments_make_up_the_whole_text():
 @pytest.mark.parametrize("text", ["{{ a +", "{% if a %}", "a b", "", "{{ " + "(" * 500])
 def test_what_jinja_refuses_has_no_tree(text):
     assert jinja.parse(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "plain", "through_default"),
+    [
+        ("user.groups[0]", ("user", "groups", 0), ("user", "groups", 0)),
+        ("ports[name].tcp", ("ports", None, "tcp"), ("ports", None, "tcp")),
+        ("(user | default({})).name", None, ("user", "name")),
+        ("users | first", None, None),
+    ],
+)
+def test_the_path_of_an_expression(text, plain, through_default):
+    (node,) = jinja.parse(text).outputs
+    assert jinja.path_of(node) == plain
+    assert jinja.path_of(node, through_default=True) == through_default
+
+
+@pytest.mark.parametrize(
+    ("text", "is_whole"),
+    [("a.b | int", True), ("[a, b]", True), ("a + b", False), ("not a", False), ("a, b", False)],
+)
+def test_what_a_following_filter_applies_to(text, is_whole):
+    assert jinja.takes_a_filter(jinja.parse(text).outputs[0]) is is_whole
