@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -39,6 +40,17 @@ def write(folder, files):
             text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode()
         )
     return folder
+
+
+def replace_contents(folder, source):
+    """Make `folder` a copy of `source`. The folder itself stays, since a warm server runs in it."""
+    folder.mkdir(exist_ok=True)
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
+    return shutil.copytree(source, folder, dirs_exist_ok=True)
 
 
 def command(*args, cwd, env=None, **options):

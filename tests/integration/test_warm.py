@@ -2,7 +2,6 @@
 
 import random
 import re
-import shutil
 
 import pytest
 
@@ -11,7 +10,7 @@ from harness.case_files.loading import CaseFile
 from harness.environments import resolve
 from harness.runner import pool
 from harness.search.matrix import Runner
-from tests.support import ERAS, ROOT, exhaustive, write
+from tests.support import ERAS, ROOT, exhaustive, replace_contents, write
 
 CASES = sorted(path.parent for path in ROOT.glob("tests/regression/cases/*/fault.case.yml"))
 TEMPORARY_NAME = re.compile(r"ansible-tmp-[\d.-]+|_payload_\w+|0x[0-9a-f]+")
@@ -45,9 +44,7 @@ def test_warm_equals_cold_on_the_regression_cases(tmp_path, mocker, spec, count)
     with Runner(warm=True, kept_servers=4) as runner:
         for folder in random.Random(spec).sample(CASES, count):
             # One folder for all, so that each case meets the server that ran those before it.
-            for old in tmp_path.iterdir():
-                shutil.rmtree(old) if old.is_dir() else old.unlink()
-            shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+            replace_contents(tmp_path, folder)
             case = CaseFile(tmp_path / "fault.case.yml").variants[0].case
 
             warm, cold = warm_and_cold(runner, case, spec)

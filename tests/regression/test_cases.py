@@ -1,28 +1,34 @@
-"""With its `fix.yml` applied, each case passes on every release and has no error-level finding."""
+"""Each case ends as its `fault.case.yml` expects, and passes once its `fix.yml` is applied."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
+from harness.api.result import Result
+from harness.case_files.loading import CaseFile
+from harness.pytest_plugin.suite import Suite
+from tests.support import replace_contents
+
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("cases/*/fault.case.yml"))
 
 
-@pytest.fixture
-def copy(folder, tmp_path_factory):
-    """A copy of the case. It has the same path in every test, so that they share a warm server."""
-    path = tmp_path_factory.getbasetemp() / "fixed"
-    yield shutil.copytree(folder, path, dirs_exist_ok=True)
-    # The folder itself stays, since the server runs in it.
-    for entry in path.iterdir():
-        if entry.is_dir():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
+def copy(request, tmp_path_factory):
+    """A copy of a case. It has the same path in every test, so that they share a warm server."""
+    return replace_contents(tmp_path_factory.getbasetemp() / "case", request.param)
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_the_fault_is_as_expected(pytestconfig, ansible_release, copy):
+    case_file = CaseFile(copy / "fault.case.yml", "fault.case.yml")
+
+    for variant in case_file.variants:
+        cell = case_file.cell(variant, ansible_release._target)
+        (result,) = Suite.of(pytestconfig).runner.run([cell])
+
+        assert result.unmet == [], Result(result).report()
+
+
 def test_the_fix_cures_it(ansible_harness, copy):
     case = yaml.safe_load((copy / "fault.case.yml").read_text())
     fix = yaml.safe_load((copy / "fix.yml").read_text())
