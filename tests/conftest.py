@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from harness import Session
 from harness.case import Case
 from harness.environments import resolve
 from harness.search.matrix import Runner
@@ -16,6 +17,12 @@ def pytest_configure():
 @pytest.fixture(scope="session")
 def runner():
     with Runner(warm=True, kept_servers=8) as shared:
+        yield shared
+
+
+@pytest.fixture(scope="module")
+def session():
+    with Session() as shared:
         yield shared
 
 

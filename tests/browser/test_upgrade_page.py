@@ -1,7 +1,7 @@
 import pytest
 
 from tests import html_samples as samples
-from tests.browser.test_html_report import LOWEST_CONTRAST, variables
+from tests.browser.pages import LOWEST_CONTRAST, variables
 
 
 def test_the_first_screen_has_all_four_answers(show):

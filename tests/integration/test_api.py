@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 import harness
-from harness import Case, InputError, Inventory, Session, Stub
+from harness import Case, InputError, Inventory, Stub
 from tests.support import ROOT, command
 
 DAY = datetime.date(2020, 6, 5)
@@ -41,12 +41,6 @@ def picking(inventory):
         inventory=inventory,
         cwd=ROOT,
     )
-
-
-@pytest.fixture(scope="module")
-def session():
-    with Session() as shared:
-        yield shared
 
 
 @pytest.mark.parametrize("release", ["2.9", "latest"])

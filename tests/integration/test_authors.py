@@ -18,12 +18,6 @@ class ActionModule(ActionBase):
 """
 
 
-@pytest.fixture(scope="module")
-def session():
-    with harness.Session() as shared:
-        yield shared
-
-
 @pytest.mark.parametrize("release", RELEASES)
 def test_an_action_run_alone_finds_files_and_templates(session, release, tmp_path):
     body = """\

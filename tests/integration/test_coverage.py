@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.examples import blocks
-from tests.integration.test_pytest_plugin import run_pytest
+from tests.inner_pytest import run_pytest
 from tests.support import ROOT, exhaustive, write
 
 LOGIC = """

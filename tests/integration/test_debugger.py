@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.processes import is_running
 from tests.support import command, exhaustive, write
 
 ENDS = ("2.9", "latest")
@@ -99,11 +100,6 @@ def start(tmp_path):
     write(tmp_path, PROJECT)
     with contextlib.ExitStack() as stack:
         yield lambda *args: stack.enter_context(contextlib.closing(Keyboard(tmp_path, args)))
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
 
 
 @pytest.mark.parametrize("spec", ENDS)

@@ -1,6 +1,5 @@
 """Environments of real Ansible releases, from each kind of spec."""
 
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ import pytest
 
 from harness.environments import cache, ensure, interpreters, resolve
 from harness.errors import HarnessError, InputError
+from tests.listener import closed_port
 
 
 def build(spec, requirements=()):
@@ -99,9 +99,8 @@ def test_a_missing_python_comes_from_conda_forge(no_local_python):
 
 
 def test_an_unreachable_channel_says_what_to_do(no_local_python, monkeypatch):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        channel = f"http://127.0.0.1:{closed.getsockname()[1]}/conda-forge"
+    with closed_port() as port:
+        channel = f"http://127.0.0.1:{port}/conda-forge"
         monkeypatch.setenv(interpreters.CHANNEL_VARIABLE, channel)
         with pytest.raises(HarnessError, match=r"Python 3\.8 is not on this machine"):
             interpreters.provide("3.8", print)

@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -15,6 +14,7 @@ import pytest
 
 from harness.environments import cache, ensure, resolve
 from harness.errors import HarnessError
+from tests.listener import closed_port, serving
 
 SPEC = f"2.18@{sys.version_info.major}.{sys.version_info.minor}"
 BUILDER = f"""
@@ -87,20 +87,16 @@ def index(monkeypatch, tmp_path):
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
     monkeypatch.setenv("UV_NO_CONFIG", "1")
     monkeypatch.setenv("UV_HTTP_RETRIES", "0")
-    with Index() as server:
+    with serving(Index()) as server:
         monkeypatch.setenv("UV_DEFAULT_INDEX", server.url)
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.downloads_allowed.set()
-        server.shutdown()
 
 
 @pytest.fixture
 def go_offline(monkeypatch):
-    # Bound but not listening: it refuses connections, and nothing else can take the port.
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        url = f"http://me:hunter2@127.0.0.1:{closed.getsockname()[1]}/simple"
+    with closed_port() as port:
+        url = f"http://me:hunter2@127.0.0.1:{port}/simple"
         yield lambda: monkeypatch.setenv("UV_DEFAULT_INDEX", url)
 
 
@@ -186,10 +182,8 @@ def test_a_refusal_is_not_taken_for_a_missing_release(index, status):
 
 @pytest.fixture
 def second_index():
-    with Index() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with serving(Index()) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

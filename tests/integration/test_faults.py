@@ -5,11 +5,10 @@ import os
 import signal
 import stat
 import subprocess
-import sys
-import time
 
 import pytest
 
+from tests.processes import eventually, is_running, start, wait_for_file
 from tests.support import command, command_json, exhaustive, write
 
 MISBEHAVING = """
@@ -62,36 +61,22 @@ def matrix(spec, *hows):
     ]
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_running(pid):
-    state = subprocess.run(
-        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
-    ).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")
-
-
 def assert_nothing_is_left(project):
     pids = (project / "pids").read_text().split()
     eventually(lambda: not any(map(is_running, pids)) and not any((project / "t").iterdir()))
 
 
 def start_hanging(project, spec, *hows):
-    process = subprocess.Popen(
-        [sys.executable, "-m", "harness", *matrix(spec, *hows), "--format", "json"],
+    process = start(
+        *matrix(spec, *hows),
+        "--format=json",
         cwd=project,
-        env={**os.environ, "TMPDIR": str(project / "t")},
-        stdin=subprocess.DEVNULL,
+        env={"TMPDIR": str(project / "t")},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     )
-    eventually((project / "pids").exists)
+    wait_for_file(project / "pids", process)
     return process
 
 
@@ -245,8 +230,8 @@ def test_a_probe_failure_is_never_a_pass(run_project):
 
 
 def test_two_commands_at_once(project):
-    arguments = [sys.executable, "-m", "harness", *matrix("2.18", "behave", "behave")]
-    both = [subprocess.Popen(arguments, cwd=project, stdout=subprocess.DEVNULL) for _ in range(2)]
+    arguments = matrix("2.18", "behave", "behave")
+    both = [start(*arguments, cwd=project, stdout=subprocess.DEVNULL) for _ in range(2)]
 
     assert [process.wait(120) for process in both] == [0, 0]
 

@@ -8,7 +8,7 @@ import pytest
 from harness.case import Case
 from harness.environments import resolve
 from harness.search.upgrade.forcing import altered, check, evaluate
-from tests.support import write
+from tests.support import exhaustive, write
 
 REACH = {
     "play.yml": """\
@@ -141,7 +141,7 @@ class ActionModule(ActionBase):
 
 
 def _releases(*more):
-    further = (pytest.param(old, "2.19", marks=pytest.mark.exhaustive) for old in more)
+    further = exhaustive(*((old, "2.19") for old in more))
     return pytest.mark.parametrize(("old", "new"), [("2.18", "latest"), *further])
 
 

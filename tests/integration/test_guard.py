@@ -1,22 +1,16 @@
 """The guarded plugin under stock ansible-playbook: one run for each release, many cases a run."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import os
 import shutil
-import subprocess
-from pathlib import Path
-from typing import Any
 
 import pytest
-from ansible.parsing.vault import VaultLib, VaultSecret
 
-from harness.environments import ensure, resolve
-from tests.support import exhaustive
+from tests.support import ROOT, exhaustive, stock, write
+from tests.vault import Vault
 
-PLUGINS = Path(__file__).parents[2] / "action_plugins"
+PLUGINS = ROOT / "action_plugins"
 # Each release, and whether `jinja2_native` is on.
 RUNS = [
     *[(spec, False) for spec in ("2.8.1", "2.18", "latest")],
@@ -31,7 +25,7 @@ PLUS_TWO = datetime.timezone(datetime.timedelta(hours=2))
 HOSTILE = "{{ lookup('pipe', 'touch templated') }}"
 
 # Each variable's YAML, and the value that picking it must give.
-VARIABLES: dict[str, tuple[str, Any]] = {
+VARIABLES = {
     "port": ("8080", 8080),
     "digits": ("'0123'", "0123"),
     "number_text": ("'123'", "123"),
@@ -209,11 +203,10 @@ class ActionModule(ActionBase):
 """
 
 
-def write_project(root: Path) -> None:
-    vault = VaultLib([("default", VaultSecret(b"password"))])
+def write_project(root):
     blanks = {
         "secret": SECRET,
-        "vaulted": json.dumps(vault.encrypt(SECRET).decode()),
+        "vaulted": json.dumps(Vault("password").file(SECRET)),
         "variables": "\n".join(f"    {name}: {text}" for name, (text, _) in VARIABLES.items()),
         "everything": json.dumps({f"got{index}": name for index, name in enumerate(PICKED)}),
     }
@@ -229,9 +222,7 @@ def write_project(root: Path) -> None:
         "action_plugins/as_dict.py": AS_DICT,
         "roles/guarded/tasks/main.yml": "- {in_role: {vars: {got: port}}, register: case_role}",
     }
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+    write(root, files)
     for folder, plugin_name in {
         "action_plugins": "conditional_set_fact.py",
         # Renamed, so that the playbook's copy cannot answer for it.
@@ -243,27 +234,19 @@ def write_project(root: Path) -> None:
         shutil.copy(PLUGINS / "fact_resolution.py", root / folder)
 
 
-def described(**facts: Any) -> dict[str, str]:
+def described(**facts):
     return {name: repr(value) for name, value in facts.items()}
 
 
 @pytest.mark.parametrize(("spec", "native"), RUNS)
-def test_guard_gives_the_same_results(spec: str, native: bool, tmp_path: Path) -> None:
+def test_guard_gives_the_same_results(spec, native, tmp_path):
     write_project(tmp_path)
-    environment = ensure(resolve(spec)[0])
     has_collections = not spec.startswith(("2.6", "2.7"))
     playbooks = ["play.yml", "collection.yml"] if has_collections else ["play.yml"]
-    inherited = {name: text for name, text in os.environ.items() if not name.startswith("ANSIBLE_")}
+    env = dict.fromkeys(name for name in os.environ if name.startswith("ANSIBLE_"))
+    env |= {"ANSIBLE_JINJA2_NATIVE": str(native), "LC_ALL": "C.UTF-8"}
 
-    run = subprocess.run(
-        [environment.interpreter, environment.playbook_script, "-i", "hosts.yml", *playbooks],
-        cwd=tmp_path,
-        env=inherited | {"ANSIBLE_JINJA2_NATIVE": str(native), "LC_ALL": "C.UTF-8"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+    run = stock(spec, "-i", "hosts.yml", *playbooks, cwd=tmp_path, env=env, timeout=120)
 
     assert run.returncode == 0, run.stdout + run.stderr
     cases = {path.stem[5:]: json.loads(path.read_text()) for path in tmp_path.glob("case_*.json")}

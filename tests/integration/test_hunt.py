@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 import harness
-from tests.support import ROOT, command, command_json, exhaustive, write
+from tests.inner_pytest import run_pytest
+from tests.support import ROOT, command, command_json, contents, exhaustive, write
 
 WHOLE_HOST = """
 facts: "{{ hostvars[inventory_hostname] }}"
@@ -34,10 +33,6 @@ def project(tmp_path):
     for name in ("clean.yml", "clean.ini"):
         shutil.copy(ROOT / "inventories" / name, tmp_path / "site")
     return write(tmp_path / "site", {"action_plugins/serve.py": SERVE})
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def hunt_whole_host(project, action, inventory, *more):
@@ -76,7 +71,7 @@ def test_it_finds_no_crash_in_the_guarded_plugin(project, inventory, runs):
     assert report["runs"] == runs or not report["untried"]
 
 
-def test_a_crash_is_found_once_on_one_host_and_written_without_secrets(project):
+def test_a_crash_is_found_once_on_one_host_and_written_without_secrets(session, project):
     write(project, {"all.yml": f"all:\n  vars:\n    site: {{port: 80, api_token: {SECRETS[0]}}}"})
     case = harness.Case(
         action="serve",
@@ -85,8 +80,7 @@ def test_a_crash_is_found_once_on_one_host_and_written_without_secrets(project):
         cwd=project,
     )
 
-    with harness.Session() as session:
-        found = session.hunt(case, "2.18", runs=12, out=project / "found")
+    found = session.hunt(case, "2.18", runs=12, out=project / "found")
 
     (crash,) = found.discoveries
     assert (crash.variable, crash.file, crash.line) == ("site.port", "action_plugins/serve.py", 9)
@@ -94,9 +88,8 @@ def test_a_crash_is_found_once_on_one_host_and_written_without_secrets(project):
     text = crash.case.read_text()
     assert "--limit=web" in text
     assert [secret for secret in SECRETS if secret in text + repr(found)] == []
-    pytest_run = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "found"]
-    done = subprocess.run(pytest_run, cwd=project, capture_output=True, text=True)
-    assert "1 passed" in done.stdout
+    done = run_pytest(project, "found")
+    assert list(done.outcomes.values()) == ["pass"], done.stdout
 
 
 def test_releases_that_return_different_values_are_a_discovery(project):

@@ -1,19 +1,13 @@
 """The package as users get it, outside the checkout, and the manual's examples."""
 
 import subprocess
-import sys
 
 import pytest
-from uv import find_uv_bin
 
 from harness.environments import ensure, resolve
 from tests.examples import run_examples
 from tests.reference import PAGES
-from tests.support import ROOT, exhaustive
-
-
-def uv(*arguments):
-    subprocess.run([find_uv_bin(), "--quiet", *map(str, arguments)], check=True)
+from tests.support import PROGRAM, ROOT, exhaustive, uv
 
 
 def installed(folder, source, python):
@@ -60,6 +54,4 @@ ALWAYS_RUN = ["debugging", "inventories", "upgrading"]
     "page", [*ALWAYS_RUN, *exhaustive(*(page for page in WITH_EXAMPLES if page not in ALWAYS_RUN))]
 )
 def test_the_examples_of_the_manual(tmp_path, page):
-    program = [sys.executable, "-m", "harness"]
-
-    assert run_examples(ROOT / f"docs/{page}.md", tmp_path, program) > 0
+    assert run_examples(ROOT / f"docs/{page}.md", tmp_path, PROGRAM) > 0

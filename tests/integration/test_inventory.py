@@ -1,9 +1,7 @@
 """The commands `inventory check`, `diff` and `show`. Unit tests have the findings themselves."""
 
-import subprocess
-
-from harness.environments import ensure, resolve
 from tests.support import command, command_json, write
+from tests.vault import Vault
 
 
 def test_a_hook_can_pass_inventories_and_vars_files_at_once(tmp_path):
@@ -71,15 +69,14 @@ def test_show_gives_the_override_chain(tmp_path):
 def test_no_secret_is_shown(tmp_path):
     files = {
         "a/hosts": "h v=1.10 pin_token=987 ansible_password=MARK1#MARK2\n",
-        "a/host_vars/h.yml": "moved: MARK3\nexpires: 2031-07-09\nq: .inf\ndb: {user: MARK4}\n",
+        "a/host_vars/h.yml": Vault("MARK5-key").file(
+            "moved: MARK3\nexpires: 2031-07-09\nq: .inf\ndb: {user: MARK4}\n"
+        ),
         "b/hosts": "h db_password=4321.10\nh moved=MARK3x\n",
         "key": "MARK5-key\n",
     }
     write(tmp_path, files)
-    vault = ensure(resolve("latest")[0]).root / "bin/ansible-vault"
     key = ("--vault-password-file", "key")
-    encrypt = [vault, "encrypt", *key, "a/host_vars/h.yml"]
-    subprocess.run(encrypt, cwd=tmp_path, check=True, capture_output=True, input="")
     shown = "".join(
         (done := command("inventory", *args, *key, cwd=tmp_path)).stdout + done.stderr
         for args in (

@@ -3,11 +3,11 @@
 import functools
 import http.server
 import json
-import threading
 
 import pytest
 
-from tests.support import stock
+from tests.listener import serving
+from tests.support import play, stock
 
 AT = "{{ playbook_dir }}/work"
 URL = "{{ url }}/hosts.yml"
@@ -51,10 +51,8 @@ TASKS = {
 @pytest.fixture
 def url(tmp_path):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
+    with serving(http.server.HTTPServer(("127.0.0.1", 0), handler)) as server:
         yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def mismatches(made_up, real, path):
@@ -71,9 +69,9 @@ def mismatches(made_up, real, path):
 
 @pytest.mark.parametrize("spec", ["2.9", "latest"])
 def test_made_up_results_have_the_keys_and_types_of_real_ones(run_project, tmp_path, url, spec):
-    tasks = "".join(f"    - {{{task}, register: {name}}}\n" for name, (task, _) in TASKS.items())
+    tasks = (f"{{{task}, register: {name}}}" for name, (task, _) in TASKS.items())
     files = {
-        "play.yml": f"- hosts: all\n  gather_facts: false\n  tasks:\n{tasks}    - save:\n",
+        "play.yml": play(*tasks, "save:"),
         "action_plugins/save.py": f"""
             import json
             from ansible.plugins.action import ActionBase

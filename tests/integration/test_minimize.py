@@ -3,9 +3,6 @@
 import shlex
 import shutil
 import signal
-import subprocess
-import sys
-import time
 from dataclasses import replace
 
 import pytest
@@ -16,9 +13,12 @@ from harness.environments import resolve
 from harness.errors import InputError
 from harness.runner.result import Cell
 from harness.search.minimize import minimize
-from tests.support import ROOT, command, command_json, exhaustive, stock, write
+from tests.processes import start, wait_for_file
+from tests.support import ROOT, command, command_json, exhaustive, play, stock, write
+from tests.vault import Vault
 
 MOST_RUNS = 60
+VAULT = Vault("acme-password")
 TYPE_ERROR = "string indices must be integers"
 FACTS_PLAY = """
     # acme: the nightly roll-out
@@ -42,12 +42,6 @@ PAIR_PLUGIN = """
             clash = all("var_%d" % number in task_vars for number in (217, 803))
             return {"failed": clash, "msg": "the pair clashes"}
 """
-
-
-def play(*tasks):
-    return "- hosts: all\n  gather_facts: false\n  tasks:\n" + "".join(
-        f"    - {t}\n" for t in tasks
-    )
 
 
 def fleet(suffix, shared=(), on_one_host=()):
@@ -233,56 +227,50 @@ def test_an_inventory_script_becomes_a_file(shrink, tmp_path):
 
 
 @pytest.fixture
-def vault(tmp_path):
-    password = write(tmp_path, {"password": "acme-password\n"}) / "password"
-
-    def encrypt(text):
-        arguments = ["encrypt", "--vault-password-file", password, "--output", "-"]
-        vault_command = [sys.executable, "-m", "ansible.cli.vault", *arguments]
-        return subprocess.run(
-            vault_command, input=text.encode(), capture_output=True
-        ).stdout.decode()
-
-    encrypt.arguments = ["--vault-password-file", str(password)]
-    return encrypt
+def unlock(tmp_path):
+    """The arguments that give Ansible the password of `VAULT`."""
+    write(tmp_path, {"password": VAULT.password + "\n"})
+    return ["--vault-password-file", str(tmp_path / "password")]
 
 
-def test_secrets_become_placeholders(shrink, vault):
-    inline = "!vault |\n  " + vault("acme-inline").replace("\n", "\n  ")
+def test_secrets_become_placeholders(shrink, unlock):
+    inline = VAULT.inline("acme-inline")
     files = {
         "hosts.yml": "all: {hosts: {db.acme: {login: acme-login}}}",
         "group_vars/all/plain.yml": f"salt: {inline}\n",
-        "group_vars/all/vault.yml": vault("db: {key: acme-key, port: 54321}\nspare: acme-spare\n"),
+        "group_vars/all/vault.yml": VAULT.file(
+            "db: {key: acme-key, port: 54321}\nspare: acme-spare\n"
+        ),
         "play.yml": play(
             '{set_fact: {dsn: "{{ login }}:{{ salt }}:acme-literal"}, no_log: true}',
             'debug: {msg: "{{ dsn + db.key + db.port }}"}',
         ),
     }
-    made = shrink(files, "can only concatenate str", ansible_args=vault.arguments)
+    made = shrink(files, "can only concatenate str", ansible_args=unlock)
     assert "54321" not in everything_in(made.folder)
     assert "ANSIBLE_VAULT" not in everything_in(made.folder)
 
 
 @pytest.mark.exhaustive
-def test_a_failure_that_needs_a_vault_value_gets_a_harmless_one(shrink, vault):
-    inline = "!vault |\n  " + vault("acme-inline").replace("\n", "\n  ")
+def test_a_failure_that_needs_a_vault_value_gets_a_harmless_one(shrink, unlock):
+    inline = VAULT.inline("acme-inline")
     files = {
         "hosts.yml": "all: {hosts: {db.acme: }}",
         "group_vars/all.yml": f"salt: {inline}\n",
         "play.yml": play('debug: {msg: "{{ salt.row }}"}'),
     }
-    made = shrink(files, "AnsibleVaultEncryptedUnicode", ansible_args=vault.arguments)
+    made = shrink(files, "AnsibleVaultEncryptedUnicode", ansible_args=unlock)
     assert inline.split()[3] not in everything_in(made.folder)
 
 
-def test_a_failure_that_needs_the_secret_itself_is_refused(shrink, vault, tmp_path):
+def test_a_failure_that_needs_the_secret_itself_is_refused(shrink, unlock, tmp_path):
     files = {
         "hosts.yml": "all: {hosts: {db: }}",
-        "group_vars/all.yml": vault("key: acme!key\n"),
+        "group_vars/all.yml": VAULT.file("key: acme!key\n"),
         "play.yml": play("{fail: {}, when: \"'!' in key\"}"),
     }
     with pytest.raises(InputError, match=r"needs a vault.*group_vars/all.yml") as refusal:
-        shrink(files, "", ansible_args=vault.arguments)
+        shrink(files, "", ansible_args=unlock)
     assert "acme" not in str(refusal.value)
     assert not (tmp_path / "out").exists()
 
@@ -336,9 +324,8 @@ def test_ctrl_c_leaves_the_best_so_far(tmp_path):
     files = {"hosts.ini": "a needed=1 spare=2\nb needed=1\n", "action_plugins/slow.py": plugin}
     write(tmp_path, {**files, "play.yml": play("slow:")})
     arguments = ["minimize", "play.yml", "-i", "hosts.ini", "--ansible", "2.18", "--out", "out"]
-    with subprocess.Popen([sys.executable, "-m", "harness", *arguments], cwd=tmp_path) as process:
-        while process.poll() is None and not (tmp_path / "waiting").exists():
-            time.sleep(0.05)
+    with start(*arguments, cwd=tmp_path) as process:
+        wait_for_file(tmp_path / "waiting", process)
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
     assert (tmp_path / "out/hosts.ini").read_text() in ("a needed=1\n", "b needed=1\n")

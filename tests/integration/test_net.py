@@ -6,8 +6,8 @@ import re
 import pytest
 
 from harness import Case, Session, Stub
-from tests.listener import Listener
-from tests.support import command_json, exhaustive, write
+from tests.listener import Listener, serving
+from tests.support import command_json, exhaustive, play, write
 
 # Python 3.7, which has no audit events, and both templating engines.
 RELEASES = ("2.8.1", "2.18", "latest")
@@ -81,7 +81,7 @@ class Connection(ConnectionBase):
 
 @pytest.fixture
 def listener():
-    with Listener() as listening:
+    with serving(Listener()) as listening:
         yield listening
 
 
@@ -97,7 +97,7 @@ def fake_programs(tmp_path_factory):
 
 def project(port, tasks):
     return {
-        "play.yml": f"- {{hosts: all, gather_facts: false, tasks: [{', '.join(tasks)}]}}",
+        "play.yml": play(*tasks),
         "hosts.ini": f"h1 ansible_connection=wire port={port}",
         "action_plugins/sneak.py": SNEAK,
         "connection_plugins/wire.py": WIRE,

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from harness import Case, Session
-from tests.listener import Listener
+from tests.listener import Listener, serving
 from tests.support import exhaustive
 
 COMMANDS = {"commands": ["show version"]}
@@ -64,7 +64,7 @@ def test_no_device_is_reached_and_the_argument_spec_applies(tmp_path, spec, pack
     connection, network_os, module, _args = tasks[0]
     misspelled = (connection, network_os, module, {"line": "hostname r1"})
 
-    with Listener() as device, Session(requirements=[*packages, *LIBRARIES]) as session:
+    with serving(Listener()) as device, Session(requirements=[*packages, *LIBRARIES]) as session:
         stubbed = session.run(network_case(tmp_path, tasks, device.port, "stub"), spec)
         validated = session.run(network_case(tmp_path, tasks, device.port, "validate"), spec)
         checked = session.run(network_case(tmp_path, [misspelled], device.port, "validate"), spec)

@@ -3,9 +3,8 @@
 import json
 import signal
 import subprocess
-import sys
-import time
 
+from tests.processes import start, wait_for_file
 from tests.support import write
 
 PLAY = """
@@ -20,15 +19,14 @@ PLAY = """
 
 def test_ctrl_c_and_closed_pipes_leave_the_recording_and_the_page(tmp_path):
     options = "--ansible 2.18 --modules run --record run.json --html page.html"
-    with subprocess.Popen(
-        [sys.executable, "-m", "harness", "run", "play.yml", *options.split()],
+    with start(
+        *("run", "play.yml", *options.split()),
         cwd=write(tmp_path, {"play.yml": PLAY}),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     ) as process:
         process.stdout.close()
-        while process.poll() is None and not (tmp_path / "started").exists():
-            time.sleep(0.05)
+        wait_for_file(tmp_path / "started", process)
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
     recording = json.loads((tmp_path / "run.json").read_text())

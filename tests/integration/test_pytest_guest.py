@@ -1,13 +1,11 @@
 """Suites that have our names for things of their own, and old releases of pytest."""
 
-import subprocess
 import sys
 
 import pytest
-from uv import find_uv_bin
 
-from tests.integration.test_pytest_plugin import run_pytest
-from tests.support import write
+from tests.inner_pytest import run_pytest
+from tests.support import uv, write
 
 OWN_NAMES = {
     "harness.py": "RIG = 'mine'",
@@ -61,8 +59,8 @@ USE = "def test_use(ansible_harness): assert ansible_harness.run_action('debug')
 
 def old_pytest(folder, version):
     """The environment that puts this pytest, with pluggy 1.0 and no other plugin, first."""
-    install = ["pip", "install", "-q", f"--python={sys.executable}", f"--target={folder}"]
-    subprocess.run([find_uv_bin(), *install, f"pytest=={version}", "pluggy==1.0.0"], check=True)
+    where = (f"--python={sys.executable}", f"--target={folder}")
+    uv("pip", "install", *where, f"pytest=={version}", "pluggy==1.0.0")
     return {
         "PYTHONPATH": str(folder),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

@@ -1,21 +1,19 @@
 """The search finds repairs that no rule knows, and its proof turns down those that do harm."""
 
-import subprocess
 import sys
 
 import pytest
 
 from harness.search.repair import Candidate, searching, verify
 from harness.source.edits import Edit
-from tests.support import command, command_json, exhaustive, stock, write
+from tests.support import command, command_json, exhaustive, git_apply, play, stock, write
 
 HOSTS = "all: {hosts: {h1: {ansible_connection: local}}}"
 
 
 def project(variables, *tasks, files=()):
-    play = "- hosts: all\n  gather_facts: false\n  tasks:\n"
-    play += "".join(f"    - {task}\n" for task in tasks)
-    return {"play.yml": play, "hosts.yml": HOSTS, "group_vars/all.yml": variables, **dict(files)}
+    own = {"play.yml": play(*tasks), "hosts.yml": HOSTS, "group_vars/all.yml": variables}
+    return own | dict(files)
 
 
 def says(message, more=""):
@@ -219,7 +217,7 @@ def test_real_modules_run_only_for_the_winner(tmp_path):
     assert (tmp_path / "log").read_text().split() == ["ran", "ran", "reached"]
     assert "out.stdout | int + 1" in added(report["patch"])
     assert "out.stdout | int + 1" in (tmp_path / "page.html").read_text().partition('id="patch"')[2]
-    subprocess.run(["git", "apply"], input=report["patch"].encode(), cwd=tmp_path, check=True)
+    git_apply(report["patch"], tmp_path)
     assert stock("2.18", *arguments, cwd=tmp_path).returncode == 0
 
 

@@ -1,3 +1,5 @@
+"""Recordings and saved facts stand in for real modules."""
+
 import base64
 import hashlib
 import json
@@ -9,7 +11,7 @@ import pytest
 from harness.case import Case
 from harness.environments import ensure, resolve
 from harness.recording.results import encode
-from tests.support import ROOT, exhaustive, write
+from tests.support import ROOT, contents, exhaustive, write
 
 ORDINARY = ROOT / "tests/integration/data/ordinary"
 PASSWORD = "correct-horse-battery"
@@ -25,10 +27,6 @@ def statuses(result):
         (task.origin and task.origin.line, [attempt.status for attempt in task.attempts])
         for task in result.trace.tasks
     ]
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 @pytest.fixture(scope="module")

@@ -4,25 +4,16 @@ import base64
 import os
 import pty
 import re
-import subprocess
-import sys
 
 import pytest
-from ansible.parsing.vault import VaultLib, VaultSecret
 
+from tests.processes import start
 from tests.support import ROOT, command, exhaustive, write
+from tests.vault import Vault
 
-PASSWORD = "MARKvaultphrase"
+VAULT = Vault("MARKvaultphrase")
 ENCODED = base64.b64encode(b"MARKinline").decode()
 LONG = "".join(f"MARK{number:05}" for number in range(600))
-
-
-def encrypted(text):
-    return VaultLib([("default", VaultSecret(PASSWORD.encode()))]).encrypt(text).decode()
-
-
-def inline(text):
-    return "!vault |\n" + "".join(f"  {line}\n" for line in encrypted(text).splitlines())
 
 
 PLAY = """
@@ -83,15 +74,15 @@ def project(tmp_path):
         "ansible_playbook_python }}\n",
         "group_vars/all/open.yml": "plain_until_later: MARKlater\n"
         "flow: {admin_password: MARKflow, since: 2020-01-02}\n"
-        f"inline: {inline('MARKinline')}",
-        "group_vars/all/closed.yml": encrypted(
+        f"inline: {VAULT.inline('MARKinline')}",
+        "group_vars/all/closed.yml": VAULT.file(
             "filed: {deep: [MARKfiled]}\npin: 73519246\nsealed: 1999-12-31\n"
             f'phrase: {"MARKa MARKb " * 12}\nmotto: "it\'s: MARKmotto"\noctal: 01735261\n'
             f'long: {LONG}\nlines: "MARKx\\nMARKy\\n"\n'
         ),
-        "files/sealed.txt": encrypted("MARKinline and more\n"),
+        "files/sealed.txt": VAULT.file("MARKinline and more\n"),
         "ansible.cfg": "[defaults]\ncallback_result_format = yaml\n",
-        "phrase": PASSWORD,
+        "phrase": VAULT.password,
     }
     for name in ("out", "t"):
         (tmp_path / name).mkdir()
@@ -107,29 +98,13 @@ def leaks(text):
 @pytest.mark.parametrize("spec", ["2.18", "latest", *exhaustive("2.9")])
 def test_no_output_has_a_secret(project, spec):
     out, temp = project.parent / "out", project.parent / "t"
-    common = [
-        "play.yml",
-        "-i",
-        "hosts.ini",
-        "--vault-password-file",
-        "phrase",
-        "-e",
-        "db_password=MARKextra given=MARKgiven",
-    ]
+    unlock = ["--vault-password-file", "phrase"]
+    common = ["play.yml", "-i", "hosts.ini", *unlock, "-e", "db_password=MARKextra given=MARKgiven"]
     on_release = [*common, "--ansible", spec]
+    recorded = ["--modules", "run", "--record", out / "calls.json"]
     commands = [
         ["run", *on_release, "-vvv", "--verify", "--html", out / "run.html"],
-        [
-            "run",
-            *on_release,
-            "--format",
-            "json",
-            "--show-output",
-            "--modules",
-            "run",
-            "--record",
-            out / "calls.json",
-        ],
+        ["run", *on_release, "--format", "json", "--show-output", *recorded],
         ["trace", *on_release, "--all", "--format", "json"],
     ]
     if spec == "2.18":
@@ -138,26 +113,8 @@ def test_no_output_has_a_secret(project, spec):
             ["run", *on_release, "--format", "github"],
             ["compare", *common, "--from", spec, "--to", "latest", "--html", out / "compare.html"],
             ["minimize", *on_release, "--out", out / "small"],
-            [
-                "inventory",
-                "check",
-                "hosts.ini",
-                "--vault-password-file",
-                "phrase",
-                "--ansible",
-                spec,
-            ],
-            [
-                "inventory",
-                "show",
-                "hosts.ini",
-                "--host",
-                "h1",
-                "--vault-password-file",
-                "phrase",
-                "--ansible",
-                spec,
-            ],
+            ["inventory", "check", "hosts.ini", *unlock, "--ansible", spec],
+            ["inventory", "show", "hosts.ini", "--host", "h1", *unlock, "--ansible", spec],
         ]
     env = {"ANSIBLE_ACTION_PLUGINS": str(ROOT / "action_plugins"), "TMPDIR": str(temp)}
 
@@ -180,17 +137,16 @@ def test_the_vault_password_is_asked_for_once_in_a_matrix(project):
         "- {hosts: all, gather_facts: false, tasks: [assert: {that: pin > 0}]}"
     )
     ours, theirs = pty.openpty()
-    arguments = [
+    arguments = (
         "run",
         "play.yml",
         "-i",
         "hosts.ini",
-        "--ansible",
-        "2.9,2.18,latest",
+        "--ansible=2.9,2.18,latest",
         "--ask-vault-pass",
-    ]
-    with subprocess.Popen(
-        [sys.executable, "-m", "harness", *arguments],
+    )
+    with start(
+        *arguments,
         cwd=project,
         stdin=theirs,
         stdout=theirs,
@@ -205,7 +161,7 @@ def test_the_vault_password_is_asked_for_once_in_a_matrix(project):
             except OSError:
                 break
             if seen.count(b"Vault password:") > answered:
-                os.write(ours, PASSWORD.encode() + b"\n")
+                os.write(ours, VAULT.password.encode() + b"\n")
                 answered += 1
     os.close(ours)
 

@@ -3,15 +3,9 @@
 import pytest
 
 from harness.diagnosis.stubs import doubt_about_failure
-from tests.support import command_json, stock, write
+from tests.support import command_json, play, stock, write
 
 HOSTS = "all: {hosts: {h1: }}"
-
-
-def play(tasks, gather="false"):
-    return f"- hosts: all\n  gather_facts: {gather}\n  tasks:\n" + "".join(
-        f"    - {task}\n" for task in tasks
-    )
 
 
 @pytest.mark.parametrize("spec", ["2.9", "latest"])
@@ -41,7 +35,7 @@ def play(tasks, gather="false"):
     ],
 )
 def test_inconclusive_says_what_to_supply(run_project, spec, tasks, advice):
-    result = run_project(spec, {"play.yml": play(tasks), "hosts.yml": HOSTS})
+    result = run_project(spec, {"play.yml": play(*tasks), "hosts.yml": HOSTS})
 
     assert (result.outcome, result.findings) == ("inconclusive", [])
     assert advice in result.problem
@@ -51,7 +45,7 @@ def test_inconclusive_says_what_to_supply(run_project, spec, tasks, advice):
 @pytest.mark.parametrize(("spec", "outline"), [("2.9", "..."), ("latest", "{id: ...}")])
 def test_the_advice_outlines_the_missing_key(run_project, spec, outline):
     tasks = ["{name: Ask, uri: {url: x}, register: r}", "debug: {msg: '{{ r.cookies.id }}'}"]
-    result = run_project(spec, {"play.yml": play(tasks), "hosts.yml": HOSTS})
+    result = run_project(spec, {"play.yml": play(*tasks), "hosts.yml": HOSTS})
 
     assert (result.outcome, result.findings) == ("inconclusive", [])
     assert f"--stub-task 'Ask={{cookies: {outline}}}'" in result.problem
@@ -71,7 +65,8 @@ def test_a_failure_beside_a_stub_is_still_a_failure(run_project, spec, task):
     tasks = ["{command: id, register: r}", task]
 
     assert (
-        run_project(spec, {"play.yml": play(tasks, "true"), "hosts.yml": HOSTS}).outcome == "fail"
+        run_project(spec, {"play.yml": play(*tasks, gather_facts=True), "hosts.yml": HOSTS}).outcome
+        == "fail"
     )
 
 
@@ -81,7 +76,7 @@ def test_stubs_on_the_command_line(tmp_path):
         "{name: a=b, command: b, register: two}",
         "assert: {that: [one.stdout == 'any', \"two.stdout_lines == ['own']\"]}",
     ]
-    write(tmp_path, {"play.yml": play(tasks)})
+    write(tmp_path, {"play.yml": play(*tasks)})
     stubs = ["--stub", "command={stdout: any}", "--stub-task", "a=b={stdout: own}"]
 
     status, report = command_json("run", "play.yml", "-i", "h1,", *stubs, cwd=tmp_path)
@@ -136,7 +131,7 @@ VERDICTS = {
 @pytest.mark.parametrize("spec", ["2.9", "latest"])
 def test_a_failure_is_in_doubt_only_where_a_real_result_might_prevent_it(run_project, spec):
     plays = "".join(
-        play(f"{{{task} }}" for task in tasks).replace("all", f"{host}, spare", 1)
+        play(*(f"{{{task} }}" for task in tasks)).replace("all", f"{host}, spare", 1)
         for host, (tasks, _) in VERDICTS.items()
     )
     # Ansible goes on to the next play only if a host is left.
@@ -161,7 +156,7 @@ def test_a_failure_is_in_doubt_only_where_a_real_result_might_prevent_it(run_pro
     ],
 )
 def test_a_pass_that_rests_on_an_unknown_key_is_inconclusive(run_project, tasks):
-    result = run_project("latest", {"play.yml": play(tasks), "hosts.yml": HOSTS, **LIBRARY})
+    result = run_project("latest", {"play.yml": play(*tasks), "hosts.yml": HOSTS, **LIBRARY})
 
     assert result.outcome == "inconclusive"
     assert "a real one may have" in result.problem
@@ -171,7 +166,7 @@ def test_a_pass_that_rests_on_an_unknown_key_is_inconclusive(run_project, tasks)
 def test_a_file_cache_is_read_and_not_written(run_project, tmp_path, spec):
     cache = tmp_path / "cache"
     env = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": str(cache)}
-    write(tmp_path, {"fill.yml": play(["set_fact: {port: 1, cacheable: true}"])})
+    write(tmp_path, {"fill.yml": play("set_fact: {port: 1, cacheable: true}")})
     stock(spec, "fill.yml", "-i", "h1,", cwd=tmp_path, env=env)
     before = {file: file.read_bytes() for file in cache.iterdir()}
     tasks = [
@@ -181,7 +176,7 @@ def test_a_file_cache_is_read_and_not_written(run_project, tmp_path, spec):
         "assert: {that: port is undefined}",
     ]
 
-    result = run_project(spec, {"play.yml": play(tasks), "hosts.yml": HOSTS}, env=env)
+    result = run_project(spec, {"play.yml": play(*tasks), "hosts.yml": HOSTS}, env=env)
 
     assert result.outcome == "pass", result.output
     assert {file: file.read_bytes() for file in cache.iterdir()} == before
@@ -189,7 +184,7 @@ def test_a_file_cache_is_read_and_not_written(run_project, tmp_path, spec):
 
 def test_a_cache_that_is_not_files_is_not_opened(run_project, tmp_path):
     files = {
-        "play.yml": play(["debug: {msg: '{{ hostvars.h1.port }}'}"]),
+        "play.yml": play("debug: {msg: '{{ hostvars.h1.port }}'}"),
         "hosts.yml": HOSTS,
         "caches/server.py": """
             from ansible.plugins.cache.memory import CacheModule as Memory

@@ -8,7 +8,7 @@ from harness.api.records import task_records
 from harness.report.json_report import cell_json
 from harness.report.terminal import run_report
 from tests.scenarios.scenario import plugin
-from tests.support import exhaustive
+from tests.support import exhaustive, play
 
 _BROKEN_FILTER = """\
 import no_such_library
@@ -43,9 +43,9 @@ FAILURES = {
 @pytest.mark.parametrize("name", FAILURES)
 def test_every_output_has_the_innermost_frame(run_project, release, name):
     task, files, (file, line, function) = FAILURES[name]
-    play = f"- hosts: all\n  gather_facts: false\n  tasks:\n    - {task}\n"
+    files = {"hosts.yml": "all: {hosts: {h1: }}", "play.yml": play(task), **files}
 
-    result = run_project(release, {"hosts.yml": "all: {hosts: {h1: }}", "play.yml": play, **files})
+    result = run_project(release, files)
 
     assert result.outcome == "fail"
     [failure] = cell_json(result).failures

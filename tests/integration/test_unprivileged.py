@@ -6,10 +6,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from uv import find_uv_bin
 
 from harness.environments import interpreters
-from tests.support import ROOT, write
+from tests.support import ROOT, uv, write
 
 # These fetch a Python and install the package, both for themselves alone.
 pytestmark = pytest.mark.exhaustive
@@ -31,11 +30,8 @@ def as_user():
         patch.setenv("ANSIBLE_HARNESS_CACHE", str(folder / "python"))
         patch.setattr(interpreters, "_find_local", lambda _minor: None)
         python = interpreters.provide("3.11", print)
-        for arguments in (
-            ["venv", "--python", python, folder / "venv"],
-            ["pip", "install", "--link-mode=copy", "--python", folder / "venv", ROOT],
-        ):
-            subprocess.run([find_uv_bin(), "--quiet", *arguments], check=True)
+        uv("venv", "--python", python, folder / "venv")
+        uv("pip", "install", "--link-mode=copy", "--python", folder / "venv", ROOT)
         for own in ("home", "read-only"):
             (folder / own).mkdir()
         subprocess.run(["chmod", "-R", "a+rX", folder], check=True)

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import harness
-from tests.support import exhaustive, stock, write
+from tests.support import exhaustive, git_apply, stock, write
 
 SAMPLES = Path(__file__).with_name("data") / "upgrade_samples"
 OLD, NEW = "2.18", "2.19"
@@ -26,12 +25,6 @@ REACHING = {
     "until-in-skipped-task": {"wait_for_queue": True},
 }
 ALWAYS_TRUE = {"until-in-skipped-task": [16]}
-
-
-@pytest.fixture(scope="module")
-def session():
-    with harness.Session() as shared:
-        yield shared
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +69,9 @@ def acts(release, name, folder):
 def test_a_patched_sample_acts_on_both_releases_as_it_did(check, name, tmp_path):
     folder = shutil.copytree(SAMPLES, tmp_path / "samples")
     before = acts(OLD, name, folder)
+    assert before
 
-    subprocess.run(["git", "apply"], input=check(name).patch.encode(), cwd=folder, check=True)
+    git_apply(check(name).patch, folder)
 
     assert acts(OLD, name, folder) == before
     assert acts(NEW, name, folder) == before
@@ -101,7 +95,7 @@ def test_a_patch_keeps_line_endings_and_leaves_secrets_out(session, tmp_path):
     file.write_bytes(original)
 
     found = session.upgrade(harness.Case(playbook=file, cwd=SAMPLES), OLD, NEW)
-    subprocess.run(["git", "apply"], input=found.patch.encode(), cwd=tmp_path, check=True)
+    git_apply(found.patch, tmp_path)
 
     assert [(change.line, change.patched) for change in found.changes] == [(6, True), (8, False)]
     assert file.read_bytes() == original.replace(b"when: name", b"when: name is truthy", 1)

@@ -1,9 +1,8 @@
 """`run --verify` proves fixes without changing a file, and prints them as a patch."""
 
 import codecs
-import subprocess
 
-from tests.support import ROOT, command, command_json, stock, write
+from tests.support import ROOT, command, command_json, git_apply, stock, write
 from tests.support import WHOLE_HOST_PLAY as PLAY
 
 PLUGINS = {"ANSIBLE_ACTION_PLUGINS": str(ROOT / "action_plugins")}
@@ -29,7 +28,7 @@ def test_the_printed_patch_applies_and_cures(tmp_path):
 
     assert {name: (tmp_path / name).read_bytes() for name in files} == before
     assert [found["confidence"] for found in report["cells"][0]["findings"]] == ["proven"] * 4
-    subprocess.run(["git", "apply"], input=report["patch"].encode(), cwd=tmp_path, check=True)
+    git_apply(report["patch"], tmp_path)
     assert stock("2.18", *arguments, cwd=tmp_path, env=PLUGINS).returncode == 0
 
 
@@ -48,7 +47,7 @@ def test_the_whole_text_report_can_be_piped_to_git_apply(tmp_path):
         env=PLUGINS,
     )
 
-    subprocess.run(["git", "apply"], input=done.stdout, text=True, cwd=tmp_path, check=True)
+    git_apply(done.stdout, tmp_path)
     assert (tmp_path / "hosts.ini").read_text() == "h1 selector=a commit='\"1e999\"'\n"
 
 

@@ -33,6 +33,13 @@ def warm_and_cold(runner, case, spec):
         return runner.run_one(case, target), cold.run_one(case, target)
 
 
+@pytest.fixture
+def own_runner():
+    """For a folder that no other test uses, whose servers would only push out the shared ones."""
+    with Runner(warm=True) as runner:
+        yield runner
+
+
 @pytest.mark.parametrize(
     ("spec", "count"),
     [("2.9", 3), ("latest", 2), *exhaustive(*((era, len(CASES)) for era in ERAS))],
@@ -97,12 +104,12 @@ SHADOWING = {
 
 
 @pytest.mark.parametrize("spec", ["2.9", "latest", *exhaustive("2.6", "2.12", "2.18")])
-def test_a_plugin_named_like_a_preloaded_one_wins(tmp_path, spec):
+def test_a_plugin_named_like_a_preloaded_one_wins(own_runner, tmp_path, spec):
     write(tmp_path, SHADOWING)
     env = {"ANSIBLE_VARS_PLUGINS": "vars_plugins"}
     case = Case(playbook="play.yml", inventory=["hosts.yml"], cwd=tmp_path, env=env)
-    with Runner(warm=True) as runner:
-        warm, cold = warm_and_cold(runner, case, spec)
+
+    warm, cold = warm_and_cold(own_runner, case, spec)
 
     assert comparable(warm) == comparable(cold)
     assert {name: value.text for name, value in warm.trace.facts["web1"].items()} == dict.fromkeys(
@@ -147,11 +154,13 @@ INTROSPECTING = {
 
 
 @pytest.mark.parametrize("spec", ["2.6", "2.18", "latest", *exhaustive("2.9", "2.12")])
-def test_preloading_is_used_and_leaves_ansible_in_the_state_of_a_cold_run(tmp_path, spec):
+def test_preloading_is_used_and_leaves_ansible_in_the_state_of_a_cold_run(
+    own_runner, tmp_path, spec
+):
     write(tmp_path, INTROSPECTING)
     case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path)
-    with Runner(warm=True) as runner:
-        warm, cold = warm_and_cold(runner, case, spec)
+
+    warm, cold = warm_and_cold(own_runner, case, spec)
 
     assert "ssh_executable" in cold.trace.facts["web1"]["options"].text
     assert comparable(warm) == comparable(cold)
@@ -159,7 +168,7 @@ def test_preloading_is_used_and_leaves_ansible_in_the_state_of_a_cold_run(tmp_pa
     assert {"ansible.plugins.strategy.linear", "ansible.plugins.action.debug"} <= set(from_shelf)
 
 
-def test_a_users_documentation_fragment_defines_a_builtins_options(tmp_path):
+def test_a_users_documentation_fragment_defines_a_builtins_options(own_runner, tmp_path):
     fragment = """
         class ModuleDocFragment:
             DOCUMENTATION = "options: {stage: {description: my own stage, type: str}}"
@@ -167,27 +176,27 @@ def test_a_users_documentation_fragment_defines_a_builtins_options(tmp_path):
     write(tmp_path, {**INTROSPECTING, "fragments/vars_plugin_staging.py": fragment})
     env = {"ANSIBLE_DOC_FRAGMENT_PLUGINS": "fragments"}
     case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path, env=env)
-    with Runner(warm=True) as runner:
-        warm, cold = warm_and_cold(runner, case, "2.18")
+
+    warm, cold = warm_and_cold(own_runner, case, "2.18")
 
     assert "my own stage" in cold.trace.facts["web1"]["options"].text
     assert comparable(warm) == comparable(cold)
 
 
-def test_every_run_prints_what_importing_ansible_printed(tmp_path):
+def test_every_run_prints_what_importing_ansible_printed(own_runner, tmp_path):
     write(tmp_path, {"play.yml": "- {hosts: all, gather_facts: false}", "ansible.cfg": ""})
     tmp_path.chmod(0o777)
     case = Case(playbook="play.yml", inventory=["web1,"], cwd=tmp_path)
-    with Runner(warm=True) as runner:
-        runner.run_one(case, resolve("2.18")[0])
-        warm, cold = warm_and_cold(runner, case, "2.18")
+    own_runner.run_one(case, resolve("2.18")[0])
+
+    warm, cold = warm_and_cold(own_runner, case, "2.18")
 
     assert "world writable" in cold.output
     assert warm.output == cold.output
 
 
 @pytest.mark.parametrize("spec", ["2.18", "latest", *exhaustive("2.16")])
-def test_a_role_that_comes_late_may_still_shadow_a_builtin_filter(tmp_path, runner, spec):
+def test_a_role_that_comes_late_may_still_shadow_a_builtin_filter(run_project, spec):
     files = {
         "play.yml": """
             - hosts: all
@@ -204,8 +213,7 @@ def test_a_role_that_comes_late_may_still_shadow_a_builtin_filter(tmp_path, runn
                     return {"b64encode": lambda text: "mine"}
             """,
     }
-    case = Case(playbook="play.yml", inventory=["h1,"], cwd=write(tmp_path, files))
 
-    facts = runner.run_one(case, resolve(spec)[0]).trace.facts["h1"]
+    facts = run_project(spec, {**files, "hosts": "h1"}, "hosts").trace.facts["h1"]
 
     assert [facts[name].text for name in ("first", "second", "third")] == ["YQ==", "YQ==", "mine"]

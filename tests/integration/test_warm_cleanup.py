@@ -1,10 +1,6 @@
 """However a warm server ends, it leaves no process and no temporary file."""
 
-import os
 import signal
-import subprocess
-import sys
-import time
 
 import psutil
 import pytest
@@ -14,6 +10,7 @@ from harness.environments import resolve
 from harness.runner import pool
 from harness.runner.result import Cell
 from harness.search.matrix import Runner
+from tests.processes import eventually, is_running, start, wait_for_file
 from tests.support import write
 
 PROJECT = {
@@ -36,33 +33,18 @@ PROJECT = {
 }
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_running(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @pytest.fixture
 def lingering(tmp_path, tmp_path_factory, spec):
     """The command, in the middle of its second cell, and its folder of temporary files."""
     temporary = tmp_path_factory.mktemp("t")
     axis = ["--each-inventory", "quick.ini", "--each-inventory", "slow.ini", "-j", "1"]
-    harness = subprocess.Popen(
-        [sys.executable, "-m", "harness", "run", "play.yml", *axis, "--ansible", spec],
+    harness = start(
+        *("run", "play.yml", *axis, "--ansible", spec),
         cwd=write(tmp_path, PROJECT),
-        env={**os.environ, "TMPDIR": str(temporary)},
-        stdin=subprocess.DEVNULL,
+        env={"TMPDIR": str(temporary)},
     )
     try:
-        eventually((tmp_path / "lingering").exists)
+        wait_for_file(tmp_path / "lingering", harness)
         yield harness, temporary
     finally:
         harness.kill()
@@ -88,7 +70,7 @@ def test_nothing_is_left(tmp_path, lingering, victim, status):
         (harness if victim == "harness" else server).kill()
 
     assert harness.wait() == status
-    eventually(lambda: not any(map(is_running, processes)))
+    eventually(lambda: not any(is_running(process.pid) for process in processes))
     assert not list(temporary.iterdir())
 
 

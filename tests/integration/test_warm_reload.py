@@ -7,7 +7,7 @@ import pytest
 from harness.case import Case
 from harness.environments import ensure, resolve
 from harness.search.matrix import Runner
-from tests.support import write
+from tests.support import play, write
 
 PLUGIN = """
     from ansible.plugins.action import ActionBase
@@ -20,10 +20,6 @@ PLUGIN = """
 
 def plugin(name, word):
     return PLUGIN.replace("NAME", name).replace("WORD", word)
-
-
-def play(*tasks):
-    return f"- {{hosts: all, gather_facts: false, tasks: [{', '.join(tasks)}]}}"
 
 
 @pytest.fixture
