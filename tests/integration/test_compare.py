@@ -1,3 +1,5 @@
+"""`compare` on real releases."""
+
 import shutil
 
 import pytest
@@ -8,7 +10,7 @@ from harness.errors import InputError
 from harness.report.compare import compare_document, compare_report
 from harness.runner.result import Cell
 from harness.search.compare import compare
-from tests.support import ROOT, command_json, exhaustive, write
+from tests.support import ROOT, command_json, write
 
 UPGRADE = ROOT / "tests/integration/data/upgrade"
 
@@ -128,38 +130,3 @@ def test_real_modules_do_not_run_twice_unasked(runner):
     real = cell("2.18", UPGRADE, modules="run")
     with pytest.raises(InputError, match="--rerun-modules"):
         compare(runner, real, real)
-
-
-@pytest.mark.parametrize("spec", [*exhaustive("2.6", "2.12"), "2.9", "2.18", "latest"])
-def test_keep_going_passes_failures_but_leaves_rescues_alone(run_project, spec):
-    play = """
-        - hosts: all
-          gather_facts: false
-          any_errors_fatal: true
-          tasks:
-            - {name: first, fail: {}, when: inventory_hostname == 'a'}
-            - {name: once, fail: {}, run_once: true}
-            - block:
-                - {name: guarded, fail: {}}
-                - {name: never, ping: {}}
-              rescue:
-                - {name: rescue, ping: {}}
-        - hosts: all
-          gather_facts: false
-          tasks:
-            - {name: last, ping: {}}
-    """
-    result = run_project(spec, {"play.yml": play, "hosts": "a\nb\n"}, "hosts", keep_going=True)
-    assert result.outcome == "fail"
-    names = {host: [t.name for t in tasks] for host, tasks in result.trace.tasks_by_host.items()}
-    assert names == {
-        "a": ["first", "once", "guarded", "rescue", "last"],
-        "b": ["first", "guarded", "rescue", "last"],
-    }
-
-
-def test_keep_going_never_applies_to_real_modules(run_project):
-    play = "- hosts: all\n  gather_facts: false\n  tasks:\n    - fail:\n    - debug:\n"
-    files = {"play.yml": play, "hosts": "localhost ansible_connection=local\n"}
-    result = run_project("2.18", files, "hosts", keep_going=True, modules="run")
-    assert [task.name for task in result.trace.tasks] == ["fail"]

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from tests.processes import eventually, is_running, start, wait_for_file
-from tests.support import command, command_json, exhaustive, write
+from tests.support import command_json, exhaustive, write
 
 MISBEHAVING = """
 import os, signal, sys, time
@@ -183,28 +183,6 @@ def test_a_killed_server_costs_one_cell(project):
     )
     assert "was killed" in cells[1]["problem"]
     assert_nothing_is_left(project)
-
-
-@pytest.mark.parametrize(
-    ("files", "arguments", "message"),
-    [
-        ({}, ["nothing.yml"], "nothing.yml: the playbook is not a file"),
-        ({}, ["play.yml", "-i", "nothing.ini"], "nothing.ini: the inventory does not exist"),
-        ({"h.yml": "all:\n  hosts:\n   a: [\n"}, ["play.yml", "-i", "h.yml"], "h.yml:"),
-        ({"h.ini": "[empty]\n"}, ["play.yml", "-i", "h.ini"], "play.yml:1: no host matches `all`"),
-        ({}, ["play.yml", "-i", "behave.ini", "-l", "nobody"], "hosts"),
-        ({"p.yml": "- hosts: all\n  tasks:\n  - nonesuch: {}\n"}, ["p.yml", "-i", "a,"], "p.yml:3"),
-        ({}, ["play.yml", "-i", "a,", "--", "--nonesuch"], "--nonesuch"),
-        ({"ansible.cfg": "forks = 1\n"}, ["play.yml", "-i", "a,"], "ansible.cfg"),
-        ({}, ["--action", "debug", "--args", "msg: [", "-i", "a,"], "not valid YAML"),
-    ],
-)
-def test_bad_input_is_never_a_pass(project, files, arguments, message):
-    done = command("run", "--ansible", "2.9,latest", *arguments, cwd=write(project, files))
-
-    assert done.returncode == 2, done.stdout + done.stderr
-    assert message in done.stdout + done.stderr
-    assert "Traceback" not in done.stdout + done.stderr
 
 
 def test_a_probe_failure_is_never_a_pass(run_project):

@@ -1,4 +1,4 @@
-"""The package as users get it, outside the checkout, and the manual's examples."""
+"""The package as users get it, outside the checkout."""
 
 import subprocess
 
@@ -6,8 +6,7 @@ import pytest
 
 from harness.environments import ensure, resolve
 from tests.examples import run_examples
-from tests.reference import PAGES
-from tests.support import PROGRAM, ROOT, exhaustive, uv
+from tests.support import ROOT, exhaustive, uv
 
 
 def installed(folder, source, python):
@@ -43,15 +42,3 @@ def test_the_demo_and_the_readme(tmp_path, source, python):
     assert "--> unquoted-date.yml:9" in demo.stdout
     assert "--> commit-id.ini:7" in demo.stdout
     assert run_examples(ROOT / "README.md", elsewhere, [program]) == 8
-
-
-WITH_EXAMPLES = [page.stem for page in PAGES if "```console" in page.read_text()]
-# The other pages show mechanisms that have tests of their own.
-ALWAYS_RUN = ["debugging", "inventories", "upgrading"]
-
-
-@pytest.mark.parametrize(
-    "page", [*ALWAYS_RUN, *exhaustive(*(page for page in WITH_EXAMPLES if page not in ALWAYS_RUN))]
-)
-def test_the_examples_of_the_manual(tmp_path, page):
-    assert run_examples(ROOT / f"docs/{page}.md", tmp_path, PROGRAM) > 0

@@ -2,7 +2,9 @@
 
 import pytest
 
-PLAY = "- hosts: all\n  gather_facts: false\n  tasks:\n    - debug: {msg: hello}\n"
+from tests.support import command, play, write
+
+PLAY = play("debug: {msg: hello}")
 HEAD = "all:\n  hosts: {a: }\n  vars:\n"
 BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 
@@ -39,8 +41,8 @@ def test_a_run_names_the_file_the_line_and_the_cause(kind, spec, run_project):
 
 @pytest.mark.parametrize("spec", ["2.18", "latest"])
 def test_a_limit_also_holds_in_a_worker(spec, run_project):
-    play = PLAY + "    - include_vars: more.yml\n"
-    files = {"play.yml": play, "hosts.ini": "a\n", "more.yml": "a0: &a0 x\n" + BOMB}
+    text = PLAY + "    - include_vars: more.yml\n"
+    files = {"play.yml": text, "hosts.ini": "a\n", "more.yml": "a0: &a0 x\n" + BOMB}
     result = run_project(spec, files, "hosts.ini")
     assert (result.outcome, result.is_bad_input) == ("error", True)
     assert "more.yml:8: past a limit" in result.problem
@@ -68,8 +70,32 @@ def test_a_bad_option_is_blamed_on_its_own_source(spec, run_project, tmp_path):
 
 @pytest.mark.parametrize("spec", ["2.9", "latest"])
 def test_a_broken_file_of_a_later_play_is_bad_input(spec, run_project):
-    play = PLAY + PLAY + "  vars_files: [date.yml]\n"
-    files = {"play.yml": play, "hosts.ini": "a\n", "date.yml": "a: 1\nb: 2020-13-45\n"}
+    text = PLAY + PLAY + "  vars_files: [date.yml]\n"
+    files = {"play.yml": text, "hosts.ini": "a\n", "date.yml": "a: 1\nb: 2020-13-45\n"}
     result = run_project(spec, files, "hosts.ini")
     assert result.is_bad_input
     assert "date.yml:2: Ansible could not read this file" in result.problem
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "message"),
+    [
+        ({}, ["nothing.yml"], "nothing.yml: the playbook is not a file"),
+        ({}, ["play.yml", "-i", "nothing.ini"], "nothing.ini: the inventory does not exist"),
+        ({"h.yml": "all:\n  hosts:\n   a: [\n"}, ["play.yml", "-i", "h.yml"], "h.yml:"),
+        ({"h.ini": "[empty]\n"}, ["play.yml", "-i", "h.ini"], "play.yml:1: no host matches `all`"),
+        ({}, ["play.yml", "-i", "hosts.ini", "-l", "nobody"], "hosts"),
+        ({"p.yml": "- hosts: all\n  tasks:\n  - nonesuch: {}\n"}, ["p.yml", "-i", "a,"], "p.yml:3"),
+        ({}, ["play.yml", "-i", "a,", "--", "--nonesuch"], "--nonesuch"),
+        ({"ansible.cfg": "forks = 1\n"}, ["play.yml", "-i", "a,"], "ansible.cfg"),
+        ({}, ["--action", "debug", "--args", "msg: [", "-i", "a,"], "not valid YAML"),
+    ],
+)
+def test_bad_input_is_never_a_pass(tmp_path, files, arguments, message):
+    write(tmp_path, {"play.yml": PLAY, "hosts.ini": "a\n", **files})
+
+    done = command("run", "--ansible", "2.9,latest", *arguments, cwd=tmp_path)
+
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert message in done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
