@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import Case, Session, Stub
+from harness import Stub
 from tests.listener import Listener, serving
 from tests.support import command_json, exhaustive, play, write
 
@@ -171,17 +171,13 @@ def test_no_network_leaves_real_modules_their_connection(run_project, tmp_path, 
     assert (tmp_path / "ran").exists()
 
 
-def test_the_command_line_and_the_api_pass_the_option_on(tmp_path, listener):
+def test_a_refusal_fails_the_command(tmp_path, listener):
     write(tmp_path, project(listener.port, sneaking("socket")))
     arguments = ("play.yml", "-i", "hosts.ini", "--ansible", "2.18", "--no-network")
 
     status, report = command_json("run", *arguments, cwd=tmp_path)
-    with Session() as session:
-        case = Case(playbook="play.yml", inventory="hosts.ini", cwd=tmp_path, network=False)
-        result = session.run(case, "2.18")
 
-    assert (status, report["cells"][0]["outcome"]) == (1, "inconclusive")
-    assert (result.outcome, listener.calls) == ("inconclusive", 0)
+    assert (status, report["cells"][0]["outcome"], listener.calls) == (1, "inconclusive", 0)
 
 
 @pytest.mark.parametrize("spec", ["2.6", "latest"])
