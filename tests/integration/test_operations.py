@@ -148,7 +148,8 @@ def _files():
 @pytest.fixture(scope="module", params=["2.9", "2.18", "latest"])
 def run(request, runner, tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("operations"), _files())
-    case = Case(playbook=folder / "play.yml", inventory=[folder / "hosts.yml"], cwd=folder)
+    cwd = tmp_path_factory.getbasetemp()
+    case = Case(playbook=folder / "play.yml", inventory=[folder / "hosts.yml"], cwd=cwd)
     trace = runner.run_one(case, resolve(request.param)[0]).trace
     assert not trace.probe_failures
     return trace, {task.name: task for task in trace.tasks}, folder

@@ -1,5 +1,6 @@
 """Suites that have our names for things of their own, and old releases of pytest."""
 
+import functools
 import sys
 
 import pytest
@@ -57,27 +58,34 @@ PASSED = dict.fromkeys(
 USE = "def test_use(ansible_harness): assert ansible_harness.run_action('debug').failed"
 
 
-def old_pytest(folder, version):
-    """The environment that puts this pytest, with pluggy 1.0 and no other plugin, first."""
-    where = (f"--python={sys.executable}", f"--target={folder}")
-    uv("pip", "install", *where, f"pytest=={version}", "pluggy==1.0.0")
-    return {
-        "PYTHONPATH": str(folder),
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        "PYTEST_PLUGINS": "ansible_harness_pytest",
-    }
+@pytest.fixture(scope="module")
+def old_pytest(tmp_path_factory):
+    """Gives the environment that puts a pytest, with pluggy 1.0 and no other plugin, first."""
+
+    @functools.cache
+    def install(version):
+        folder = tmp_path_factory.mktemp("pytest")
+        where = (f"--python={sys.executable}", f"--target={folder}")
+        uv("pip", "install", *where, f"pytest=={version}", "pluggy==1.0.0")
+        return {
+            "PYTHONPATH": str(folder),
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "PYTEST_PLUGINS": "ansible_harness_pytest",
+        }
+
+    return install
 
 
 @pytest.mark.parametrize("version", [None, "6.2.5", "7.0.1"])
-def test_a_suite_keeps_its_own_names(tmp_path, version):
-    env = version and old_pytest(tmp_path / "pytest", version)
+def test_a_suite_keeps_its_own_names(old_pytest, tmp_path, version):
+    env = version and old_pytest(version)
     suite = write(tmp_path / "suite", OWN_NAMES)
     done = run_pytest(suite, "--ansible-releases", "mine", "--ansible-with", env=env)
     assert done.outcomes == PASSED, done.stdout + done.stderr
 
 
-def test_a_failure_has_its_report_on_pytest_7(tmp_path):
-    env = old_pytest(tmp_path / "pytest", "7.0.1")
+def test_a_failure_has_its_report_on_pytest_7(old_pytest, tmp_path):
+    env = old_pytest("7.0.1")
     done = run_pytest(write(tmp_path / "suite", {"test_use.py": USE}), env=env)
     assert list(done.outcomes.values()) == ["failure"]
     assert "ansible-harness on Ansible" in done.stdout
