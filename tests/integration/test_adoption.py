@@ -13,7 +13,7 @@ import yaml
 
 from harness.environments import ensure, resolve
 from harness.environments.interpreters import CHANNEL_VARIABLE
-from tests.support import command, command_json, write
+from tests.support import command, command_json, exhaustive, write
 
 NEEDS_ARGUMENTS = """
     from ansible.plugins.action import ActionBase
@@ -102,17 +102,21 @@ def test_a_workflow_with_a_git_source_in_a_larger_repository(tmp_path, actionlin
     assert command("run", "tests/harness", cwd=role).returncode == 0
 
 
+LAYOUTS = {
+    "playbook": {"site.yml": "- {hosts: 'db:&prod', tasks: [ping: ]}", "ansible.cfg": "[defaults]"},
+    "empty collection": {"galaxy.yml": "{namespace: acme, name: web}"},
+    "configured plugin folder": {
+        "ansible.cfg": "[defaults]\naction_plugins = lib",
+        "lib/ports.py": NEEDS_ARGUMENTS,
+    },
+}
+
+
 @pytest.mark.parametrize(
-    "files",
-    [
-        {"galaxy.yml": "{namespace: acme, name: web}"},
-        {"site.yml": "- {hosts: 'db:&prod', tasks: [ping: ]}", "ansible.cfg": "[defaults]"},
-        {"ansible.cfg": "[defaults]\naction_plugins = lib", "lib/ports.py": NEEDS_ARGUMENTS},
-    ],
-    ids=["empty collection", "playbook", "configured plugin folder"],
+    "layout", ["playbook", *exhaustive("empty collection", "configured plugin folder")]
 )
-def test_the_first_case_passes_in_other_layouts(tmp_path, files):
-    init(write(tmp_path, files), "--ansible", "2.18")
+def test_the_first_case_passes_in_other_layouts(tmp_path, layout):
+    init(write(tmp_path, LAYOUTS[layout]), "--ansible", "2.18")
 
     status, report = command_json("run", "tests/harness", "--ansible", "2.18", cwd=tmp_path)
     assert (status, [cell["outcome"] for cell in report["cells"]]) == (0, ["pass", "pass"])
