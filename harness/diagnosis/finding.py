@@ -62,7 +62,7 @@ class Finding:
 
     @property
     def hosts(self) -> tuple[str, ...]:
-        return (self.host, *self.other_hosts) if self.host else ()
+        return tuple(filter(None, (self.host, *self.other_hosts)))
 
     @property
     def cause(self) -> tuple[object, ...]:

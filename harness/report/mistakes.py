@@ -80,4 +80,4 @@ def _row(finding: Finding) -> list[str]:
 
 
 def hosts_of(findings: Iterable[Finding]) -> list[str]:
-    return list(dict.fromkeys(host for each in findings for host in each.hosts))
+    return list(dict.fromkeys(host for each in findings if each.host for host in each.hosts))
