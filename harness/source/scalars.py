@@ -20,6 +20,7 @@ _CHARACTER = {
     '"': re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8}|\r\n|.)|.", re.DOTALL),
     "'": re.compile(r"''|.", re.DOTALL),
 }
+# What follows a value that stands inside `[ ]` or `{ }`.
 _FLOW_GOES_ON = re.compile(r"\s*[,\]}]")
 _ANY_CHARACTER = re.compile(r".", re.DOTALL)
 
@@ -49,10 +50,11 @@ class Scalar:
     is_in_flow: bool = False
 
     @classmethod
-    def of_node(cls, file: str, text: str, node: yaml.ScalarNode, *, is_in_flow: bool) -> "Scalar":
+    def of_node(cls, file: str, text: str, node: yaml.ScalarNode) -> "Scalar":
         start, end = node.start_mark.index, node.end_mark.index
         if properties := PROPERTIES.match(text, start, end):
             start = properties.end()
+        is_in_flow = bool(_FLOW_GOES_ON.match(text, end))
         return cls(file, text, start, end, node.value, node.style or "", is_in_flow)
 
     @classmethod
@@ -118,8 +120,3 @@ def _is_visible(unit: str) -> bool:
     if unit.startswith("\\") and len(unit) > 1:
         unit = str(yaml.load_or_none(f'"{unit}"'))
     return bool(unit.strip())
-
-
-def is_in_flow(text: str, end: int) -> bool:
-    """Whether the value that ends here stands inside `[ ]` or `{ }`."""
-    return bool(_FLOW_GOES_ON.match(text, end))

@@ -132,8 +132,7 @@ class Use:
     def _is_set_by_own_loop(self) -> bool:
         """In a loop, `set_fact` reads what it set for the item before."""
         is_own_variable = not self.is_argument and self.host is None
-        is_set_here = self.name in self.task.set_fact_names
-        return bool(is_own_variable and is_set_here)
+        return is_own_variable and self.name in self.task.set_fact_names
 
     @cached_property
     def _written(self) -> _Written | None:

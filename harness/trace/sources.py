@@ -11,7 +11,7 @@ from harness.source import jinja, playbook, python, yaml
 from harness.source.edits import Edit, applied
 from harness.source.file import SourceFile
 from harness.source.reader import Reader
-from harness.source.scalars import Scalar, is_in_flow
+from harness.source.scalars import Scalar
 from harness.trace import yaml_definitions
 from harness.trace.events import Layer, Origin, TaskRun
 from harness.trace.values import ValuePath
@@ -82,13 +82,12 @@ class Written(NamedTuple):
     # Whether this is the key of a container that takes several lines, or of the value asked for.
     is_key: bool = False
     node: yaml.ScalarNode | None = None
-    is_in_flow: bool = False
 
     @property
     def scalar(self) -> Scalar:
         path, text = self.file.path, self.file.text
         if self.node:
-            return Scalar.of_node(path, text, self.node, is_in_flow=self.is_in_flow)
+            return Scalar.of_node(path, text, self.node)
         return Scalar.verbatim(path, text, self.start, self.end)
 
     @property
@@ -273,7 +272,7 @@ def _descend(file: SourceFile, entry: yaml.Entry, path: ValuePath, *, key: bool 
         return written
     if not file.text.startswith("!", start):
         written = written._replace(syntax=_STYLES.get(node.style or "", "yaml-other"))
-    return written._replace(node=node, is_in_flow=is_in_flow(file.text, end))
+    return written._replace(node=node)
 
 
 def _cut(text: str, width: int) -> str:

@@ -4,7 +4,7 @@ import itertools
 import json
 
 from harness.case import Stub
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 from harness.trace.sameness import same_reason
 
 # Each task fails for a reason of its own.
@@ -44,7 +44,7 @@ def failures(run_project, spec, tasks, **options):
     files = {"play.yml": json.dumps([play]), "hosts.ini": "a\n"}
     trace = run_project(spec, files, "hosts.ini", **options).trace
     assert [task.failed for task in trace.tasks] == [True] * len(tasks)
-    return [failures_of(trace, task)[0] for task in trace.tasks]
+    return [first_failure(trace, task) for task in trace.tasks]
 
 
 def test_only_one_fault_is_the_same_reason_on_any_two_releases(run_project):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.support import exhaustive
+from tests.support import exhaustive, play
 
 
 @pytest.mark.parametrize("spec", [*exhaustive("2.6", "2.12"), "2.9", "2.18", "latest"])
 def test_keep_going_passes_failures_but_leaves_rescues_alone(run_project, spec):
-    play = """
+    text = """
         - hosts: all
           gather_facts: false
           any_errors_fatal: true
@@ -24,7 +24,7 @@ def test_keep_going_passes_failures_but_leaves_rescues_alone(run_project, spec):
           tasks:
             - {name: last, ping: {}}
     """
-    result = run_project(spec, {"play.yml": play, "hosts": "a\nb\n"}, "hosts", keep_going=True)
+    result = run_project(spec, {"play.yml": text, "hosts": "a\nb\n"}, "hosts", keep_going=True)
     assert result.outcome == "fail"
     names = {host: [t.name for t in tasks] for host, tasks in result.trace.tasks_by_host.items()}
     assert names == {
@@ -34,7 +34,6 @@ def test_keep_going_passes_failures_but_leaves_rescues_alone(run_project, spec):
 
 
 def test_keep_going_never_applies_to_real_modules(run_project):
-    play = "- hosts: all\n  gather_facts: false\n  tasks:\n    - fail:\n    - debug:\n"
-    files = {"play.yml": play, "hosts": "localhost ansible_connection=local\n"}
+    files = {"play.yml": play("fail:", "debug:"), "hosts": "localhost ansible_connection=local\n"}
     result = run_project("2.18", files, "hosts", keep_going=True, modules="run")
     assert [task.name for task in result.trace.tasks] == ["fail"]

@@ -15,6 +15,7 @@ from ansible.utils.display import Display
 
 from .. import limits, stream
 from ..patching import after, around, harmless
+from ..recorded import short_name
 from .errors import message_of, origin_of_error
 from .origins import Origin, origin_of
 
@@ -94,7 +95,7 @@ def _note_definition(entity: Any, key: Any) -> None:
 
 
 def _is_ini(plugin_name: object) -> bool:
-    return str(plugin_name).rpartition(".")[2] == "ini"
+    return short_name(str(plugin_name)) == "ini"
 
 
 def _note_where_it_stops(original: Any, *args: Any) -> Any:
@@ -135,7 +136,7 @@ def _report_unparsed(source: str) -> None:
         return
     attempts = [
         {
-            "plugin": str(failure["plugin"]).rpartition(".")[2],
+            "plugin": short_name(str(failure["plugin"])),
             "message": message_of(failure["exc"]),
             "origin": _where(source, failure),
         }

@@ -11,7 +11,7 @@ from harness.search.repair.candidate import Candidate
 from harness.source import jinja, yaml
 from harness.source.edits import Edit, applied
 from harness.source.file import SourceFile
-from harness.source.scalars import Change, Scalar, is_in_flow
+from harness.source.scalars import Change, Scalar
 from harness.trace import lineage
 from harness.trace.events import Render, TaskRun
 from harness.trace.lineage import Use
@@ -233,8 +233,7 @@ def task_node(trace: Trace, task: TaskRun) -> yaml.Node | None:
 def scalars_in(file: SourceFile, root: yaml.Node | None) -> Iterator[Scalar]:
     for _, node in yaml.walk(root):
         if isinstance(node, yaml.ScalarNode) and not node.tag.startswith("!"):
-            is_inside = is_in_flow(file.text, node.end_mark.index)
-            yield Scalar.of_node(file.path, file.text, node, is_in_flow=is_inside)
+            yield Scalar.of_node(file.path, file.text, node)
 
 
 def operands_of(operation: Operation, node: nodes.Expr) -> list[nodes.Expr]:

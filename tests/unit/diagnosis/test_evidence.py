@@ -4,7 +4,7 @@ import pytest
 
 from harness.diagnosis.evidence import evidence_of
 from harness.report.terminal import run_report
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 from tests.scenarios.catalog import BY_NAME
 from tests.scenarios.saved import replay
 
@@ -24,7 +24,7 @@ def test_the_mismatch_has_both_ends(name, tmp_path):
     for release in scenario.releases:
         trace = replay(scenario, release, tmp_path).trace
 
-        [found] = evidence_of(failures_of(trace, trace.failures[0])[0]).mismatches
+        [found] = evidence_of(first_failure(trace, trace.failures[0])).mismatches
 
         used_at = (found.used_at.file.rpartition("/")[2], found.used_at.line)
         assert (found.consumer, found.met.use.root.label, found.meant[0], used_at) == EXPECTED[name]

@@ -6,9 +6,9 @@ from harness.source.edits import applied
 from harness.source.scalars import Change, Scalar
 
 
-def with_default(text, *, is_in_flow=False):
+def with_default(text):
     """The file, with a filter added to the operand `port` of its first value."""
-    scalar = Scalar.of_node("f", text, yaml.compose(text).value[0][1], is_in_flow=is_in_flow)
+    scalar = Scalar.of_node("f", text, yaml.compose(text).value[0][1])
     template = jinja.parse(scalar.value)
     name = next(node for node in template.tree.find_all(nodes.Name) if node.name == "port")
     start, end = template.span(name)
@@ -40,9 +40,7 @@ def test_one_operand_changes_and_the_rest_stays(text, written):
 
 
 def test_a_plain_scalar_gets_quotes_when_it_needs_them():
-    assert with_default("{a: port, b: 1}", is_in_flow=True) == (
-        """{a: "(port | d('a', \\"b\\"))", b: 1}"""
-    )
+    assert with_default("{a: port, b: 1}") == """{a: "(port | d('a', \\"b\\"))", b: 1}"""
 
 
 def test_a_template_file_is_edited_as_it_stands():

@@ -6,7 +6,7 @@ from harness.search.repair import propose
 from harness.search.trials import edited_files
 from harness.source import python
 from harness.source.file import SourceFile
-from harness.trace.failure import failures_of
+from harness.trace.failure import first_failure
 from tests.scenarios.catalog import BY_NAME
 from tests.scenarios.operations import AT_THE_DEFINITION, AT_THE_USE, IN_A_PLUGIN
 from tests.scenarios.saved import replay
@@ -31,7 +31,7 @@ def test_every_candidate_leaves_valid_files(scenario, release, tmp_path):
     candidates = [
         candidate
         for task in result.trace.failures
-        for candidate in propose(failures_of(result.trace, task)[0], result.findings)
+        for candidate in propose(first_failure(result.trace, task), result.findings)
     ]
 
     assert candidates or scenario.name in WITHOUT_REPAIR
@@ -56,7 +56,7 @@ def test_the_best_candidate_is_what_was_meant(name, repaired, tmp_path):
     scenario = BY_NAME[name]
     result = replay(scenario, scenario.releases[-1], tmp_path)
 
-    best = propose(failures_of(result.trace, result.trace.failures[0])[0], result.findings)[0]
+    best = propose(first_failure(result.trace, result.trace.failures[0]), result.findings)[0]
 
     [content] = edited_files(best.edits, tmp_path).values()
     assert repaired in content
