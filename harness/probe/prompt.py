@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from ansible.release import __version__ as ansible_version
 
 from . import processes, record, settings
-from .observe.operations import hooks as recorder
+from .observe.operations import recorder
 
 _PROBE = __name__.rpartition(".")[0]
 _SECONDS_TO_BE_KILLED = 10

@@ -13,7 +13,7 @@ from ..patching import around, harmless
 from ..shapes import snapshot
 from . import guard
 from .errors import crash_of
-from .operations.hooks import note_failure
+from .operations.hooks import recorder
 from .tracebacks import traceback_of
 
 
@@ -59,7 +59,7 @@ def _note_entry(seen: record.TaskRecord, action: Any) -> None:
 def _note_crash(seen: record.TaskRecord, error: Exception) -> None:
     seen.attempt["crash"] = crash_of(error)
     seen.attempt["traceback"] = traceback_of(error)
-    note_failure(error)
+    recorder.fail(error)
 
 
 @harmless

@@ -1,4 +1,4 @@
-"""Has templates and the project's plugins compiled in watched form, and receives their calls."""
+"""Has templates and the project's plugins compiled in watched form, which calls the recorder."""
 
 from __future__ import annotations
 
@@ -6,9 +6,7 @@ import builtins
 import functools
 import marshal
 import os
-import sys
 from importlib.machinery import SourceFileLoader
-from threading import get_ident
 from types import CodeType
 from typing import Any
 
@@ -16,9 +14,9 @@ from jinja2 import Environment
 from jinja2.compiler import CodeGenerator
 from jinja2.parser import Parser
 
-from ... import record, settings
+from ... import settings
 from ...ownership import is_users_code
-from ...patching import after, around, harmless, optional_module
+from ...patching import after, around, optional_module
 from ...shared_files import remembered
 from .. import renders
 from . import journal, sites
@@ -26,7 +24,7 @@ from .jinja_code import TemplateWriter
 from .python_code import compile_watched
 from .recorder import Recorder
 
-_recorder: Recorder | None = None
+recorder = Recorder()
 _writers: list[TemplateWriter] = []
 # The text that Jinja parsed last, and whether as a bare expression.
 _parsed = ("", False)
@@ -35,24 +33,17 @@ _parsed = ("", False)
 def install() -> None:
     vars(builtins).update(
         {
-            sites.START: _start,
-            sites.OPERAND: _operand,
-            sites.FINISH: _finish,
-            sites.MEET: _meet,
-            sites.LEAVE: _leave,
-            sites.CAUGHT: _caught,
+            sites.START: recorder.start,
+            sites.OPERAND: recorder.operand,
+            sites.FINISH: recorder.finish,
+            sites.MEET: recorder.meet,
+            sites.LEAVE: recorder.leave,
+            sites.CAUGHT: recorder.caught,
         }
     )
-    renders.failure_listeners.append(note_failure)
+    renders.failure_listeners.append(recorder.fail)
     _watch_templates()
     _watch_plugins()
-
-
-@harmless
-def note_failure(error: BaseException, render: renders.Render | None = None) -> None:
-    recorder = _current()
-    if recorder:
-        recorder.fail(error, render)
 
 
 def _watch_templates() -> None:
@@ -67,7 +58,7 @@ def _watch_templates() -> None:
     def generate_watched(
         original: Any, environment: Any, tree: Any, name: Any, file: Any, **options: Any
     ) -> Any:
-        if not renders.stack or _current() is None:
+        if not renders.stack or not recorder.is_on():
             return original(environment, tree, name, file, **options)
         text, is_expression = _parsed
         journal.texts[hash(text)] = text
@@ -93,7 +84,7 @@ def _watch_templates() -> None:
     # Jinja is about to replace the traceback's frames with made-up ones.
     @around(Environment, "handle_exception")
     def note_real_frames(original: Any, *args: Any, **kwargs: Any) -> Any:
-        _caught()
+        recorder.caught()
         return original(*args, **kwargs)
 
 
@@ -135,79 +126,3 @@ def _watched_code(source: str | bytes, file: str) -> CodeType:
         return compile(source, file, "exec", dont_inherit=True)
     code: CodeType = marshal.loads(kept)
     return code
-
-
-def _current() -> Recorder | None:
-    """The recorder of the task at hand. Other threads' operations would not nest with its own."""
-    global _recorder
-    task = record.current
-    if task is None:
-        return None
-    if _recorder is None or _recorder.task is not task:
-        _recorder = Recorder(task)
-    if _recorder.thread != get_ident():
-        return None
-    return _recorder
-
-
-# Written out, without `harmless`, since these run several times for each operation.
-
-
-def _start(site: tuple[Any, ...]) -> Any:
-    try:
-        recorder = _recorder
-        if not (recorder and recorder.task is record.current and recorder.thread == get_ident()):
-            recorder = _current()
-        return recorder and recorder.start(tuple.__new__(sites.Site, site), sys._getframe(1))
-    except Exception as error:
-        return _report(error)
-
-
-def _operand(serial: int, label: str, value: Any) -> Any:
-    try:
-        recorder = _recorder
-        if recorder and recorder.open and recorder.thread == get_ident():
-            recorder.operand(serial, label, value)
-    except Exception as error:
-        _report(error)
-    return value
-
-
-def _finish(step: Any, value: Any) -> Any:
-    try:
-        if step and _recorder:
-            _recorder.finish(step, value)
-    except Exception as error:
-        _report(error)
-    return value
-
-
-def _meet(step: Any, *values: Any) -> Any:
-    try:
-        if step and _recorder:
-            _recorder.meet(step, sys._getframe(1))
-    except Exception as error:
-        _report(error)
-    return values[-1]
-
-
-def _leave(site: tuple[Any, ...], value: Any) -> Any:
-    try:
-        recorder = _current()
-        if recorder:
-            recorder.leave(sites.Site(*site), value, sys._getframe(1))
-    except Exception as error:
-        _report(error)
-    return value
-
-
-@harmless
-def _caught() -> None:
-    recorder, error = _current(), sys.exc_info()[1]
-    if recorder and error is not None:
-        recorder.caught(error)
-
-
-@harmless
-def _report(error: Exception) -> None:
-    raise error

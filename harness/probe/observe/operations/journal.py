@@ -7,7 +7,7 @@ import operator
 from typing import Any
 
 from ... import record, stream
-from ...shapes import MOST_DEPTH, shape
+from ...shapes import MOST_DEPTH, kind_of, shape
 from .sites import LITERAL
 from .steps import Held, Opaque, Reference, Step
 
@@ -36,30 +36,38 @@ class Journal:
         self._snapshots: dict[tuple[int, int, int], tuple[Any, str]] = {}
         self._templates: dict[tuple[int | None, int | None], str | None] = {}
 
-    def offer(self, step: Step) -> None:
+    def offer(self, step: Step, result: Held | None = None) -> None:
         """Keep the step, unless its place has met these types with this outcome before."""
-        result = step.result
-        outcome = result and (result.value if result.cls is bool else result.cls)
-        site = step.site
-        place = (site, step.render) if step.is_in_template else (site.file, site.serial, site.line)
-        key: tuple[Any, ...] = (place, outcome, step.is_missing, *map(_class_of, step.operands))
-        read = step.read
-        if read and not step.is_in_template:
-            is_variable = len(read.path) == 1
-            if is_variable or self._keys_read[place, step.attempt] < _MOST_KEYS_AT_A_SITE:
-                # The same key of each member of a table is one read, and so is each index.
-                asked = type(read.path[-1]) is str and read.path[-1]
-                key += (step.attempt, read.scope and read.scope.host, read.path[0], asked)
+        outcome = render = asked = None
+        if result:
+            step.result = (result.value, result.reference)
+            outcome = result.value if result.cls is bool else result.cls
         if step.raised:
-            key += (step.raised["exception"],)
-        if key in self._seen:
-            return
+            outcome = step.raised["exception"]
+        if step.is_in_template:
+            render = step.render
+        elif step.read:
+            _, path, scope, _ = step.read
+            # The same key of each member of a table is one read, and so is each index.
+            name = path[-1] if type(path[-1]) is str else None
+            asked = (step.attempt, scope and scope.host, path[0], name)
+        key = (asked, step.site, render, outcome, step.is_missing, *map(_class_of, step.operands))
+        if key not in self._seen:
+            self._keep_new(step, key)
+
+    def _keep_new(self, step: Step, key: tuple[Any, ...]) -> None:
+        place = (step.site, step.attempt)
+        if step.read and len(step.read.path) > 1 and self._keys_read[place] >= _MOST_KEYS_AT_A_SITE:
+            # What was asked for no longer makes a step new.
+            key = (None, *key[1:])
+            if key in self._seen:
+                return
         if len(self._task.operations) >= record.MOST_OPERATIONS:
             self._task.truncated = True
             return
         self._seen.add(key)
-        if read:
-            self._keys_read[place, step.attempt] += 1
+        if step.read:
+            self._keys_read[place] += 1
         self._keep(step)
 
     def insist(self, step: Step) -> None:
@@ -100,7 +108,7 @@ class Journal:
             "function": None if step.is_in_template else step.function,
             "node": site.node,
             "template": self._template(step),
-            "result": step.result and self._describe(step.result),
+            "result": step.result and self._describe(*step.result),
             "read": self._reference(step.read),
             "is_missing": step.is_missing or None,
             "raised": step.raised,
@@ -112,30 +120,30 @@ class Journal:
     def _operand(self, step: Step, position: int, ancestors: int) -> dict[str, Any]:
         held = step.operands[position]
         keyword, _, name = step.labels[position].rpartition("=")
+        is_literal = name.startswith(LITERAL)
         operand = {
-            "value": self._describe(held),
+            "value": self._describe(held.value, held.reference),
             "keyword": keyword or None,
-            "name": name if name and name != LITERAL else None,
-            "is_literal": name == LITERAL or None,
+            "name": name if name and not is_literal else None,
+            "is_literal": is_literal or None,
             "reference": self._reference(held.reference),
             "operation": held.step and self._keep(held.step, ancestors),
         }
         return {key: value for key, value in operand.items() if value is not None}
 
-    def _describe(self, held: Held) -> str:
-        value = held.value
+    def _describe(self, value: Any, reference: Reference | None) -> str:
         if type(value) is Opaque:
             return stream.share("operand", [value.kind, value.cls, None])
-        kind = held.kind
+        kind = kind_of(value)
         if kind not in ("dict", "list"):
             return _snapshot(value)
         depth = MOST_DEPTH
-        if held.reference and held.reference[:2] in _NOT_EXPANDED:
+        if reference and reference[:2] in _NOT_EXPANDED:
             depth = 0
         # A change of size is the sign of a change in place that can be had cheaply.
         builtin: Any = dict if kind == "dict" else list
-        size = builtin.__len__(value) if issubclass(held.cls, builtin) else 0
-        key = (held.identity, size, depth)
+        size = builtin.__len__(value) if issubclass(type(value), builtin) else 0
+        key = (id(value), size, depth)
         if key not in self._snapshots:
             self._snapshots[key] = (value, _snapshot(value, depth))
         return self._snapshots[key][1]

@@ -14,6 +14,7 @@ from ...record import TaskRecord
 from ...shapes import children, kind_of, unwrap
 from ..precedence import scope_of
 from ..reads import step_of
+from .sites import LITERAL
 from .steps import Held, Opaque, Reference, Step
 
 VARIABLES = Reference("variable")
@@ -28,7 +29,6 @@ _COPIERS = frozenset({"dict", ".copy", "copy", ".deepcopy", "deepcopy", ".templa
 _MODULE_CALLS = frozenset({"._execute_module", "._execute_remote_stat"})
 _KNOWN_CALLS = _COPIERS | _MODULE_CALLS | {"args", ".validate_argument_spec", ".update"}
 _SHARING = frozenset({int, str, bytes, tuple, bool, type(None)})
-# These bring in values that have no path.
 _OTHER_SOURCES = frozenset({".get_option", "._low_level_execute_command"})
 
 
@@ -37,40 +37,48 @@ class Provenance:
         self._task = task
         # Safe to key on id, since each entry keeps its value alive.
         self._by_identity: dict[int, Held] = {}
-        self._by_name: dict[str, Held] = {}
+        self.by_name: dict[str, Held] = {}
         self._loops: dict[str, _Loop] = {}
 
-    def find(self, value: Any, name: str, callers: list[Step]) -> Held:
-        """What is known of a value that the code calls `name`."""
+    def find(self, value: Any, label: str, callers: list[Step]) -> Held:
+        """What is known of a value that the code has under this label."""
         identity = id(value)
-        held = self._by_name.get(name)
+        name = label.rpartition("=")[2]
+        held = self.by_name.get(name)
         if held and held.identity == identity:
+            return held
+        if LITERAL in name:
+            held = self.by_name[name] = Held(value)
             return held
         if name in self._loops:
             held = self._loops[name].member(value)
             if held:
-                self.remember(held, ())
-                self._by_name[name] = held
+                self.remember(held)
+                self.by_name[name] = held
                 return held
         held = self._by_identity.get(identity)
         if held:
             return held
-        if name and _is_shared(value):
+        if name and type(value) in _SHARING and _is_shared(value):
             for caller in reversed(callers):
                 if caller.frame != callers[-1].frame:
                     given = [each for each in caller.operands if each.identity == identity]
                     if len(given) == 1:
                         return given[0]
                     break
-        return _held(value)
+        held = _held(value)
+        if name and held.reference:
+            self.by_name[name] = held
+        return held
 
-    def remember(self, held: Held, names: tuple[str, ...], *, by_name_only: bool = False) -> None:
+    def assign(self, held: Held, names: tuple[str, ...]) -> None:
         for name in names:
-            self._by_name[name] = held
+            self.by_name[name] = held
             self._loops.pop(name, None)
-        if by_name_only or type(held.value) is Opaque:
-            return
-        if held.cls in _SHARING and _is_shared(held.value):
+
+    def remember(self, held: Held) -> None:
+        """Know the value by its identity from here on, unless that says nothing."""
+        if type(held.value) is Opaque or (held.cls in _SHARING and _is_shared(held.value)):
             return
         if len(self._by_identity) >= _MOST_HELD:
             self._by_identity.clear()
@@ -79,26 +87,30 @@ class Provenance:
     def begin_loop(self, step: Step) -> None:
         loop = _Loop(step)
         for name in step.site.targets:
-            self._by_name.pop(name, None)
+            self.by_name.pop(name, None)
             self._loops[name] = loop
 
     def of_result(self, step: Step, value: Any) -> Held:
-        """What is known of a finished operation's result."""
-        kind, name = step.site.kind, step.site.name
-        is_traced = step.is_in_template or step.meets_traced_value
-        if type(value) is bool and kind in ("truth", "comparison"):
-            return Held(value, None, step if is_traced else None)
-        if step.read and kind != "comparison":
-            return _held(value, step.read, step)
-        if name in _KNOWN_CALLS:
-            held = self._of_known_call(step, value)
-            if held:
-                return held
+        """What is known of a finished operation's result, which later operations then find."""
+        site = step.site
+        if step.read and site.kind != "comparison":
+            held = Held(value, step.read, step)
+        else:
+            known = self._of_known_call(step, value) if site.name in _KNOWN_CALLS else None
+            held = known or self._of_computation(step, value)
+        if held.kind == "dict":
+            held.reference = _as_variables(value) or held.reference
+        if site.targets:
+            self.assign(held, site.targets)
+        if held.cls is not bool and (held.step or held.reference) and not step.is_missing:
+            self.remember(held)
+        return held
+
+    def _of_computation(self, step: Step, value: Any) -> Held:
         known = self._by_identity.get(id(value))
-        is_source = step.operands and step.operands[0].cls.__name__ == "Templar"
-        if is_traced or is_source or name in _OTHER_SOURCES:
-            return _held(value, known.reference if known else None, step)
-        return known if known and known.is_traced else _held(value)
+        if step.is_traced or _is_source(step):
+            return Held(value, known.reference if known else None, step)
+        return known if known and known.is_traced else Held(value)
 
     def _of_known_call(self, step: Step, value: Any) -> Held | None:
         """What the calls that give arguments, modules' results or copies say of their result."""
@@ -111,10 +123,10 @@ class Provenance:
             path = ("stat",) if name.endswith("stat") else ()
             return Held(value, Reference("module", path, call=module_calls - 1), step)
         if name == ".validate_argument_spec" and kind_of(value) == "tuple":
-            self.remember(Held(value[-1], ARGUMENTS), ())
+            self.remember(Held(value[-1], ARGUMENTS))
         if name == ".update" and not owner.reference and len(step.operands) == 2:
             # The usual way to take over a module's result.
-            self.remember(Held(owner.value, step.operands[1].reference, step.operands[1].step), ())
+            self.remember(Held(owner.value, step.operands[1].reference, step.operands[1].step))
         if name in _COPIERS:
             sources = [each for each in step.operands if type(each.value) is not Opaque]
             has_one_source = len(sources) == 1 or (sources and name == ".template")
@@ -145,10 +157,16 @@ def note_read(step: Step) -> None:
         step.is_missing = not dict.__contains__(stored, key.value)
 
 
-def _held(value: Any, reference: Reference | None = None, step: Step | None = None) -> Held:
-    held = Held(value, reference, step)
+def _is_source(step: Step) -> bool:
+    """Whether the operation brings in a value that has no path."""
+    is_templars = bool(step.operands) and step.operands[0].cls.__name__ == "Templar"
+    return is_templars or step.site.name in _OTHER_SOURCES
+
+
+def _held(value: Any, step: Step | None = None) -> Held:
+    held = Held(value, None, step)
     if held.kind == "dict":
-        held.reference = _as_variables(value) or reference
+        held.reference = _as_variables(value)
     return held
 
 
@@ -203,4 +221,4 @@ class _Loop:
                         self._position = position
                         return Held(value, None, self._step)
             self._misses += 1
-        return _held(value, None, self._step)
+        return _held(value, self._step)

@@ -184,7 +184,10 @@ class _Rewriter(ast.NodeTransformer):
         return Site(self._serial, kind, name, self._file, node.lineno, targets, least_operands)
 
     def _operand(self, site: Site, node: ast.expr, keyword: str = "") -> ast.expr:
-        return _call(OPERAND, node, site.serial, keyword + _label(node), self.visit(node))
+        label = _label(node)
+        if label == LITERAL:
+            label += f"{node.lineno}:{node.col_offset}"
+        return _call(OPERAND, node, site.serial, keyword + label, self.visit(node))
 
     def _iteration(self, node: ast.expr, name: str, target: ast.expr) -> ast.expr:
         if _suspends(node):

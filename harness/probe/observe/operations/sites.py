@@ -13,6 +13,7 @@ LEAVE = "__harness_leave__"
 CAUGHT = "__harness_caught__"
 
 # An operand's label is the name that it is written as, or this, or empty. `key=` may precede it.
+# In Python a literal's position follows, so that a loop finds it again as it finds a name.
 LITERAL = "<literal>"
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any, NamedTuple
+from types import FrameType
+from typing import Any, NamedTuple
 
+from ...record import TaskRecord
 from ...shapes import CONTAINERS, kind_of_class
+from .. import renders
+from ..precedence import Scope
 from .sites import Site
-
-if TYPE_CHECKING:
-    from ..precedence import Scope
-    from ..renders import Render
 
 _DATA = CONTAINERS | {
     *("str", "bytes", "int", "float", "bool", "NoneType", "range"),
@@ -68,32 +68,23 @@ class Step:
     """One run of the operation at a site."""
 
     __slots__ = (
-        *("site", "frame", "function", "render", "attempt", "labels", "operands"),
-        *(
-            "result",
-            "read",
-            "is_missing",
-            "raised",
-            "index",
-            "is_in_template",
-            "meets_traced_value",
-        ),
+        *("site", "is_in_template", "is_traced", "frame", "function", "render", "attempt"),
+        *("labels", "operands", "result", "read", "is_missing", "raised", "index"),
     )
 
-    def __init__(
-        self, site: Site, frame: int, function: str, render: Render | None, attempt: int
-    ) -> None:
+    def __init__(self, site: Site, frame: FrameType, task: TaskRecord) -> None:
         self.site = site
-        self.is_in_template = site.node is not None
+        # All of a template's operations are traced, and a plugin's from its first traced operand.
+        self.is_in_template = self.is_traced = site.node is not None
         # Only its id, since a frame would keep its locals alive.
-        self.frame = frame
-        self.function = function
-        self.render = render
-        self.attempt = attempt
+        self.frame = id(frame)
+        self.function = frame.f_code.co_name
+        self.render = renders.stack[-1] if renders.stack else None
+        self.attempt = len(task.attempts) - 1
         self.labels: list[str] = []
         self.operands: list[Held] = []
-        self.meets_traced_value = False
-        self.result: Held | None = None
+        # The value and its path. A `Held` would lead back here, and wait for a collection.
+        self.result: tuple[Any, Reference | None] | None = None
         # What the operation asked its owner for, and whether the owner lacked it.
         self.read: Reference | None = None
         self.is_missing = False
