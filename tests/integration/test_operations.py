@@ -92,6 +92,12 @@ class ActionModule(ActionBase):
             task_vars["app"]["zone"]
         except KeyError as error:
             raise AnsibleActionFail(error.message)
+    def changes(self, task_vars):
+        result = super().run(None, task_vars)
+        result.update(self._execute_module("stat", {"path": "/etc"}, task_vars=task_vars))
+        app = task_vars["app"].copy()
+        app["workers"] = "many"
+        return {"seen": [result["stat"], app["workers"], app["tls"]]}
 """
 # Each method, its traceback, and the path of the value that the innermost line turned on.
 ACTIONS = {
@@ -123,7 +129,7 @@ class FilterModule:
 def _files():
     tasks = [{"name": f"t{index}", "debug": {"msg": text}} for index, text in enumerate(TEMPLATES)]
     tasks += [{"name": name, "mine": {"do": name}} for name in (*ACTIONS, "passes_on", "slices")]
-    tasks += [{"name": name, "mine": {"do": name}} for name in ("objects", "fumbles")]
+    tasks += [{"name": name, "mine": {"do": name}} for name in ("objects", "fumbles", "changes")]
     tasks += [
         {"name": "copied", "debug": {"msg": "{{ copied.size }} {{ counted | int + 1 }}"}},
         {"name": "filter", "debug": {"msg": "{{ app.workers | acme.tools.major }}"}},
@@ -207,6 +213,12 @@ def test_a_plugins_reads_lead_to_their_definitions(run):
     assert (listen.label, listen.host, listen.place.line) == ("listen", "db", 4)
     missing = [read for read in plugin_reads(tasks["missing"]) if read.is_missing]
     assert [(read.reference.label, read.operation.line) for read in missing] == [("app.zone", 23)]
+
+
+def test_a_changed_dict_gives_reads_only_of_what_the_plugin_did_not_put_in(run):
+    reads = [read for read in plugin_reads(run[1]["changes"]) if read.operation.line == 46]
+    paths = [(read.reference.root, read.reference.label) for read in reads]
+    assert paths == [("module", "stat"), ("variable", "app.tls")]
 
 
 def test_a_plugins_fact_leads_back_to_its_read(run):

@@ -7,13 +7,13 @@ name that they were assigned to, as a loop's member, or as an argument of the ca
 
 from __future__ import annotations
 
-import itertools
 from typing import Any
 
 from ...record import TaskRecord
-from ...shapes import children, kind_of, unwrap
+from ...shapes import kind_of
 from ..precedence import scope_of
-from ..reads import step_of
+from .keys import Keys
+from .loops import Loop
 from .sites import LITERAL
 from .steps import Held, Opaque, Reference, Step
 
@@ -21,10 +21,7 @@ VARIABLES = Reference("variable")
 ARGUMENTS = Reference("argument")
 
 _MOST_HELD = 50_000
-_MOST_HOPS = 6
-_MOST_MISSES = 16
 _ALWAYS_DEFINED = frozenset({"ansible_playbook_python", "hostvars"})
-READERS = frozenset({"[]", ".get", ".pop", ".setdefault", "in", "not in"})
 _COPIERS = frozenset({"dict", ".copy", "copy", ".deepcopy", "deepcopy", ".template"})
 _MODULE_CALLS = frozenset({"._execute_module", "._execute_remote_stat"})
 _KNOWN_CALLS = _COPIERS | _MODULE_CALLS | {"args", ".validate_argument_spec", ".update"}
@@ -33,12 +30,13 @@ _OTHER_SOURCES = frozenset({".get_option", "._low_level_execute_command"})
 
 
 class Provenance:
-    def __init__(self, task: TaskRecord) -> None:
+    def __init__(self, task: TaskRecord, keys: Keys) -> None:
         self._task = task
+        self._keys = keys
         # Safe to key on id, since each entry keeps its value alive.
         self._by_identity: dict[int, Held] = {}
         self.by_name: dict[str, Held] = {}
-        self._loops: dict[str, _Loop] = {}
+        self._loops: dict[str, Loop] = {}
 
     def find(self, value: Any, label: str, callers: list[Step]) -> Held:
         """What is known of a value that the code has under this label."""
@@ -53,6 +51,8 @@ class Provenance:
         if name in self._loops:
             held = self._loops[name].member(value)
             if held:
+                if held.kind == "dict" and not held.reference:
+                    held.reference = _as_variables(value)
                 self.remember(held)
                 self.by_name[name] = held
                 return held
@@ -66,7 +66,9 @@ class Provenance:
                     if len(given) == 1:
                         return given[0]
                     break
-        held = _held(value)
+        held = Held(value)
+        if held.kind == "dict":
+            held.reference = _as_variables(value)
         if name and held.reference:
             self.by_name[name] = held
         return held
@@ -85,7 +87,7 @@ class Provenance:
         self._by_identity[held.identity] = held
 
     def begin_loop(self, step: Step) -> None:
-        loop = _Loop(step)
+        loop = Loop(step, self._keys)
         for name in step.site.targets:
             self.by_name.pop(name, None)
             self._loops[name] = loop
@@ -124,50 +126,37 @@ class Provenance:
             return Held(value, Reference("module", path, call=module_calls - 1), step)
         if name == ".validate_argument_spec" and kind_of(value) == "tuple":
             self.remember(Held(value[-1], ARGUMENTS))
-        if name == ".update" and not owner.reference and len(step.operands) == 2:
-            # The usual way to take over a module's result.
-            self.remember(Held(owner.value, step.operands[1].reference, step.operands[1].step))
+        if name == ".update" and _is_merge(step):
+            self._note_merge(owner, step.operands[1], step.labels[0])
         if name in _COPIERS:
             sources = [each for each in step.operands if type(each.value) is not Opaque]
             has_one_source = len(sources) == 1 or (sources and name == ".template")
             if has_one_source and sources[0].reference:
+                self._keys.note_copy(sources[0], value)
                 return Held(value, sources[0].reference, step)
         return None
 
+    def _note_merge(self, owner: Held, merged: Held, name: str) -> None:
+        self._keys.note_merge(owner, merged)
+        if not owner.reference:
+            # The usual way to take over a module's result.
+            held = Held(owner.value, merged.reference, merged.step)
+            self.assign(held, (name,) if name else ())
+            self.remember(held)
 
-def note_read(step: Step) -> None:
-    """If the operation asks a traced container for a key, note the key's path."""
-    site, operands = step.site, step.operands
-    if site.name in ("in", "not in") and len(operands) == 2:
-        key, owner = operands
-        if owner.kind != "dict":
-            return
-    elif site.name in READERS and len(operands) == 2:
-        owner, key = operands
-    elif site.kind == "attribute" and operands and step.is_in_template:
-        owner, key = operands[0], Held(site.name)
-    else:
-        return
-    if owner.reference is None or owner.kind not in ("dict", "list", "tuple"):
-        return
-    step.read = owner.reference.at(key.value if key.cls is str else step_of(key.value))
-    stored = owner.value._vars if owner.cls.__name__ == "HostVarsVars" else owner.value
-    # Any other key might run its own code to be hashed.
-    if issubclass(type(stored), dict) and key.kind in ("str", "int"):
-        step.is_missing = not dict.__contains__(stored, key.value)
+
+def _is_merge(step: Step) -> bool:
+    """Whether an `update` gives a dict the members of one other dict, which has a path."""
+    if len(step.operands) != 2 or step.labels[1].rpartition("=")[0] not in ("", "**"):
+        return False
+    owner, merged = step.operands
+    return bool(merged.reference) and issubclass(owner.cls, dict) and issubclass(merged.cls, dict)
 
 
 def _is_source(step: Step) -> bool:
     """Whether the operation brings in a value that has no path."""
     is_templars = bool(step.operands) and step.operands[0].cls.__name__ == "Templar"
     return is_templars or step.site.name in _OTHER_SOURCES
-
-
-def _held(value: Any, step: Step | None = None) -> Held:
-    held = Held(value, None, step)
-    if held.kind == "dict":
-        held.reference = _as_variables(value)
-    return held
 
 
 def _as_variables(value: Any) -> Reference | None:
@@ -188,37 +177,3 @@ def _is_shared(value: Any) -> bool:
     if cls in (str, bytes, tuple):
         return len(value) < 2
     return value is None or cls is bool
-
-
-class _Loop:
-    """Finds a loop's variable among the members of the container that the loop draws on."""
-
-    def __init__(self, step: Step) -> None:
-        self._step = step
-        self._source = source = step.operands[0]
-        # Through `.items()`, `sorted` or a filter, the members are still those of the container.
-        for _ in range(_MOST_HOPS):
-            if source.reference or not source.step:
-                break
-            source = next((each for each in source.step.operands if each.is_traced), source)
-        self._container = source
-        self._position = 0
-        self._misses = 0
-
-    def member(self, value: Any) -> Held | None:
-        if not self._source.is_traced:
-            return None
-        reference = self._container.reference
-        if reference and self._misses < _MOST_MISSES:
-            # Members are read anew, since a lazy container fills them in as the loop goes.
-            for first in (self._position, 0):
-                members = enumerate(children(self._container.value))
-                for position, (key, member) in itertools.islice(members, first, None):
-                    if unwrap(member) is value:
-                        self._position = position
-                        return Held(value, reference.at(step_of(key)), self._step)
-                    if key is value and self._container.kind == "dict":
-                        self._position = position
-                        return Held(value, None, self._step)
-            self._misses += 1
-        return _held(value, self._step)

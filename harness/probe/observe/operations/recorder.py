@@ -22,7 +22,8 @@ from ...shapes import kind_of, unwrap
 from .. import renders
 from ..tracebacks import project_frames
 from .journal import Journal
-from .provenance import READERS, Provenance, note_read
+from .keys import CONTAINER_OPERATIONS, Keys
+from .provenance import Provenance
 from .sites import Site
 from .steps import Held, Reference, Step
 from .unfinished import Unfinished, describe_error
@@ -41,7 +42,8 @@ class Recorder:
         self._task = task
         self._thread = get_ident()
         self._journal = Journal(task)
-        self._provenance = Provenance(task)
+        self._keys = Keys()
+        self._provenance = Provenance(task, self._keys)
         self._unfinished = Unfinished(self._journal)
         self._open = self._unfinished.steps
         self._last_result: Held | None = None
@@ -86,9 +88,8 @@ class Recorder:
             step.operands.append(held)
             if held.step or held.reference:
                 step.is_traced = True
-            # Now, since `pop` is about to remove the key.
-            if step.site.name in READERS or step.is_in_template:
-                note_read(step)
+            if step.site.name in CONTAINER_OPERATIONS or step.is_in_template:
+                self._keys.note_operand(step)
         except Exception as error:
             _report(error)
         return value
