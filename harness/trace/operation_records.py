@@ -39,6 +39,8 @@ class Reference(Struct, gc=False):
     host: str | None = None
     # For a module's result, the index in the attempt's `calls`.
     call: int | None = None
+    # The code put the value there itself. Only redaction sees such a reference.
+    is_own: bool = False
 
     @property
     def label(self) -> str:

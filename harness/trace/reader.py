@@ -87,7 +87,18 @@ def read_trace(
     trace.unfinished = list(started.values())
     _add_tasks_warnings(trace)
     redact(trace, values.values(), variables.values(), operands.values())
+    _drop_own_paths(trace)
     return trace
+
+
+def _drop_own_paths(trace: Trace) -> None:
+    """What code stored under `db.password` is a secret, but was not defined where `db` is."""
+    for operation in (operation for task in trace.tasks for operation in task.operations):
+        if operation.read and operation.read.is_own:
+            operation.read, operation.is_missing = None, False
+        for operand in operation.operands:
+            if operand.reference and operand.reference.is_own:
+                operand.reference = None
 
 
 def _add_tasks_warnings(trace: Trace) -> None:

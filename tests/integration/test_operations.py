@@ -33,6 +33,7 @@ all:
     app: {tls: true, workers: 4}
     api_token: kumquat-Zebra-4471
     derived: "{{ port / 2 }}"
+    login: {password: "Medlar-{{ port }}-Yak"}
     counted: "{{ lookup('tally') }}"
 """
 # Each template, the expression at fault in it, and the path of that one's first operand.
@@ -98,6 +99,13 @@ class ActionModule(ActionBase):
         app = task_vars["app"].copy()
         app["workers"] = "many"
         return {"seen": [result["stat"], app["workers"], app["tls"]]}
+    def renders(self, task_vars):
+        login = dict(task_vars["login"])
+        login["user"] = "app"
+        login = self._templar.template(login)
+        shown = [login["password"]]
+        login["password"] = login["password"][::-1]
+        return {"shown": shown + [value for value in login.values() if value + ""]}
 """
 # Each method, its traceback, and the path of the value that the innermost line turned on.
 ACTIONS = {
@@ -130,6 +138,7 @@ def _files():
     tasks = [{"name": f"t{index}", "debug": {"msg": text}} for index, text in enumerate(TEMPLATES)]
     tasks += [{"name": name, "mine": {"do": name}} for name in (*ACTIONS, "passes_on", "slices")]
     tasks += [{"name": name, "mine": {"do": name}} for name in ("objects", "fumbles", "changes")]
+    tasks += [{"name": "renders", "mine": {"do": "renders"}}]
     tasks += [
         {"name": "copied", "debug": {"msg": "{{ copied.size }} {{ counted | int + 1 }}"}},
         {"name": "filter", "debug": {"msg": "{{ app.workers | acme.tools.major }}"}},
@@ -219,6 +228,11 @@ def test_a_changed_dict_gives_reads_only_of_what_the_plugin_did_not_put_in(run):
     reads = [read for read in plugin_reads(run[1]["changes"]) if read.operation.line == 46]
     paths = [(read.reference.root, read.reference.label) for read in reads]
     assert paths == [("module", "stat"), ("variable", "app.tls")]
+
+
+def test_a_password_stays_masked_in_a_dict_that_the_plugin_changed(run):
+    shown = run[1]["renders"].attempts[0].result.at("shown")
+    assert [leaf.text for leaf in shown.leaves()] == ["<secret>", "<secret>", "app"]
 
 
 def test_a_plugins_fact_leads_back_to_its_read(run):

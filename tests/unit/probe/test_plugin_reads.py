@@ -38,7 +38,9 @@ def last_path(monkeypatch):
         *_, last = (each for each in task.operations if each["line"] == line)
         is_sum = last["name"] == "+"
         reference = last["operands"][0].get("reference") if is_sum else last.get("read")
-        return reference and ".".join(map(str, reference["path"]))
+        if reference is None or reference.get("is_own"):
+            return None
+        return ".".join(map(str, reference["path"]))
 
     return run
 
@@ -88,6 +90,7 @@ def test_a_key_of_an_updated_dict_is_read_from_where_its_value_came(last_path, b
         (COPIED + "made.pop('user')\nmade.get('user')", None),
         (COPIED + "del made['user']\nmade.get('user')", None),
         (COPIED + "made['port'] = 1000\nfor n in made.values():\n  n + n; break", None),
+        (COPIED + "made['port'] = given['site']['port']\nmade['port'] + 1", "site.port"),
         ("given['ports'].insert(0, '1')\ngiven['ports'][0]", None),
         ("given['ports'].append('1')\ngiven['ports'][0]", "ports.0"),
         ("given['ports'].sort()\nfor n in given['ports']:\n  n + n", "ports.1"),

@@ -47,10 +47,10 @@ class Journal:
         if step.is_in_template:
             render = step.render
         elif step.read:
-            _, path, scope, _ = step.read
+            path, scope = step.read.path, step.read.scope
             # The same key of each member of a table is one read, and so is each index.
             name = path[-1] if type(path[-1]) is str else None
-            asked = (step.attempt, scope and scope.host, path[0], name)
+            asked = (step.attempt, scope and scope.host, path[0], name, step.read.is_own)
         key = (asked, step.site, render, outcome, step.is_missing, *map(_class_of, step.operands))
         if key not in self._seen:
             self._keep_new(step, key)
@@ -159,6 +159,7 @@ class Journal:
             "path": reference.path,
             "host": host,
             "call": reference.call,
+            **({"is_own": True} if reference.is_own else {}),
         }
 
     def _template(self, step: Step) -> str | None:

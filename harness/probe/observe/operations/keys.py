@@ -1,7 +1,7 @@
 """Works out which path an operation asks a container for.
 
 Code may change a container after it has read it. So a copy is kept from before the first change,
-and a member has a path only if the copy, or a dict that was merged in, has that very value.
+and a member is the code's own unless the copy, or a dict that was merged in, has that very value.
 """
 
 from __future__ import annotations
@@ -45,14 +45,20 @@ class Keys:
             self._note_change(operands[0])
 
     def note_merge(self, owner: Held, merged: Held) -> None:
-        self._keep(owner.value, [merged, *self.sources_of(owner)][:_MOST_MERGED])
+        self._keep(owner.value, [merged, *self._earlier_sources(owner)][:_MOST_MERGED])
 
     def note_copy(self, original: Held, copy: Any) -> None:
         if original.identity in self._changed and issubclass(type(copy), (dict, list)):
-            self._keep(copy, self.sources_of(original))
+            self._keep(copy, self._earlier_sources(original))
 
     def sources_of(self, container: Held) -> list[Held]:
         """The containers with a path that its members may have come from, the latest first."""
+        sources = self._earlier_sources(container)
+        if container.identity in self._changed and container.reference:
+            return [*sources, Held(container.value, container.reference._replace(is_own=True))]
+        return sources
+
+    def _earlier_sources(self, container: Held) -> list[Held]:
         if container.identity in self._changed:
             return self._changed[container.identity][1]
         return [container] if container.reference else []

@@ -97,6 +97,9 @@ class Provenance:
         site = step.site
         if step.read and site.kind != "comparison":
             held = Held(value, step.read, step)
+            known = self._by_identity.get(id(value)) if step.read.is_own else None
+            if known and known.reference:
+                held.reference = known.reference
         else:
             known = self._of_known_call(step, value) if site.name in _KNOWN_CALLS else None
             held = known or self._of_computation(step, value)

@@ -30,10 +30,12 @@ class Reference(NamedTuple):
     scope: Scope | None = None
     # For a module's result, the index of the call.
     call: int | None = None
+    # The code put the value there itself, so the path says no more than whether it is a secret.
+    is_own: bool = False
 
     def at(self, step: str | int) -> Reference:
-        root, path, scope, call = self
-        return tuple.__new__(Reference, (root, (*path, step), scope, call))
+        root, path, scope, call, is_own = self
+        return tuple.__new__(Reference, (root, (*path, step), scope, call, is_own))
 
 
 class Opaque(NamedTuple):
