@@ -14,6 +14,8 @@ from benchmarks.table import Row
 
 _TASKS = 40
 _SERVICES = 25
+# One run varies by about as much as the target allows.
+_ROUNDS = 15
 
 _ACTION = """
 from ansible.plugins.action import ActionBase
@@ -51,7 +53,7 @@ def plugins(bench: Bench) -> Iterator[Row]:
         sides = (
             functools.partial(run, command, folder / name) for name in ("unwatched", "watched")
         )
-        unwatched, watched = interleaved(3, *sides)
+        unwatched, watched = interleaved(_ROUNDS, *sides)
         work = f"Seeing the reads of {_TASKS} plugin tasks, {target.version}: CPU time"
         yield table.within(work, unwatched.cpu_seconds, watched.cpu_seconds, 1.15)
 
