@@ -136,9 +136,8 @@ class FilterModule:
 
 def _files():
     tasks = [{"name": f"t{index}", "debug": {"msg": text}} for index, text in enumerate(TEMPLATES)]
-    tasks += [{"name": name, "mine": {"do": name}} for name in (*ACTIONS, "passes_on", "slices")]
-    tasks += [{"name": name, "mine": {"do": name}} for name in ("objects", "fumbles", "changes")]
-    tasks += [{"name": "renders", "mine": {"do": "renders"}}]
+    methods = (*ACTIONS, "passes_on", "slices", "objects", "fumbles", "changes", "renders")
+    tasks += [{"name": name, "mine": {"do": name}} for name in methods]
     tasks += [
         {"name": "copied", "debug": {"msg": "{{ copied.size }} {{ counted | int + 1 }}"}},
         {"name": "filter", "debug": {"msg": "{{ app.workers | acme.tools.major }}"}},

@@ -1,7 +1,7 @@
 """Follows the operations of the task at hand, as rewritten code reports them.
 
 `start`, `operand` and `finish` run for every operation, and decide what watching costs. So they
-guard themselves, where `harmless` would add a call to each.
+guard themselves, and repeat the usual case of `is_on` and `close`, each of which saves a call.
 """
 
 from __future__ import annotations
