@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from harness.environments import Target, ensure
 from harness.errors import HarnessError, InputError, NoRoom, own_fault
@@ -29,6 +30,15 @@ _GRACE_SECONDS = 3
 _KILLED = "The process that served this cell was killed."
 
 
+@dataclass
+class _Troubles:
+    """What one cell ran into that bears on the other cells of the same call of `run`."""
+
+    unbuilt: dict[Target, HarnessError] = field(default_factory=dict)
+    # Raised once `ended` has had the cell, so that what real modules did is still recorded.
+    no_room: NoRoom | None = None
+
+
 class CellRunner:
     """Runs cells, and has `judge` make a result of each trace as it ends."""
 
@@ -43,8 +53,6 @@ class CellRunner:
         self._prompts = Prompts()
         # The threads whose real modules have results that nobody has been given yet.
         self._unsaved: set[int] = set()
-        # Raised once `ended` has had the cell, so that what real modules did is still recorded.
-        self._no_room: NoRoom | None = None
 
     def close(self) -> None:
         self.is_closed = True
@@ -68,18 +76,17 @@ class CellRunner:
         `meanwhile` is called once the first cells are under way.
         """
         schedule = Schedule(cells)
-        self._no_room = None
         crashes: list[BaseException] = []
-        unbuilt: dict[Target, HarnessError] = {}
+        troubles = _Troubles()
 
         def work(done: threading.Event) -> None:
             try:
                 for index, has_company in schedule.turns():
                     warm = has_company if self._warm is None else self._warm
-                    ended(index, self._attempt(cells[index], warm, unbuilt, say, len(cells) == 1))
+                    ended(index, self._attempt(cells[index], warm, troubles, say, len(cells) == 1))
                     self._unsaved.discard(threading.get_ident())
-                    if self._no_room:
-                        raise self._no_room
+                    if troubles.no_room:
+                        raise troubles.no_room
             except PoolClosed:
                 pass
             except BaseException as error:
@@ -121,30 +128,30 @@ class CellRunner:
         self,
         cell: Cell,
         warm: bool,
-        unbuilt: dict[Target, HarnessError],
+        troubles: _Troubles,
         say: Callable[[str], None] | None,
         is_alone: bool,
     ) -> CellResult:
         trace = Trace(ansible=cell.target.version)
         try:
-            if cell.target in unbuilt:
-                raise unbuilt[cell.target]
+            if cell.target in troubles.unbuilt:
+                raise troubles.unbuilt[cell.target]
             try:
                 environment = ensure(cell.target, say)
             except HarnessError as error:
-                unbuilt[cell.target] = error
+                troubles.unbuilt[cell.target] = error
                 raise
             trace.python = environment.python
             configuration = invocation.configuration(cell.case, environment)
             # Many cells show their progress by a count, and a debugger needs the terminal.
             is_followed = is_alone and debug_settings(cell.case) is None
-            return self._execute(cell, configuration, warm, say if is_followed else None)
+            return self._execute(cell, configuration, warm, troubles, say if is_followed else None)
         except HarnessError as error:
             bad_input = isinstance(error, InputError)
             return CellResult(cell, "error", trace, problem=str(error), is_bad_input=bad_input)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                self._no_room = NoRoom(tempfile.gettempdir(), error.strerror)
+                troubles.no_room = NoRoom(tempfile.gettempdir(), error.strerror)
             return CellResult(cell, "error", trace, problem=f"The cell could not run: {error}")
         except PoolClosed:
             raise
@@ -156,6 +163,7 @@ class CellRunner:
         cell: Cell,
         configuration: invocation.Configuration,
         warm: bool,
+        troubles: _Troubles,
         say_position: Callable[[str], None] | None,
     ) -> CellResult:
         began, environment = time.monotonic(), configuration.environment
@@ -181,7 +189,7 @@ class CellRunner:
                     raise _loss(lost, has_begun) from None
                 run = None
             except NoRoom as error:
-                self._no_room, run = error, None
+                troubles.no_room, run = error, None
             ledger.take_entries(cell, scratch)
             raw.seek(0)
             trace = read_trace(
@@ -197,7 +205,7 @@ class CellRunner:
 
         line_coverage.add_lines_of(trace)
         if run is None:
-            return CellResult(cell, "error", trace, problem=str(self._no_room or _KILLED))
+            return CellResult(cell, "error", trace, problem=str(troubles.no_room or _KILLED))
         try:
             result = self._judge(cell, run, trace)
         except Exception as error:
