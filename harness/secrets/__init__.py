@@ -1,6 +1,6 @@
 """Hides secrets in text. `trace/secret_values.py` says which values of a run are secret."""
 
-from harness.secrets.credentials import credential_spans
+from harness.secrets.credentials import credentials_in
 from harness.secrets.known import Secrets
 from harness.secrets.names import (
     CHECKSUM_KEYS,
@@ -20,7 +20,7 @@ __all__ = [
     "SHORTEST_SOUGHT",
     "Secrets",
     "could_be_secret",
-    "credential_spans",
+    "credentials_in",
     "has_sensitive_name",
     "is_sensitive_name",
     "is_sensitive_path",

@@ -360,6 +360,8 @@ class Play(Event, tag="play"):
     name: str
     pattern: str
     origin: Origin | None
+    # Of its hosts and groups. Only the first play has them, since a task may add more.
+    inventory_names: list[str] = []
 
 
 class NoHosts(Event, tag="no_hosts"):

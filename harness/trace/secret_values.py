@@ -11,13 +11,14 @@ from collections.abc import Collection, Iterable
 from harness.secrets import (
     SHORTEST_SOUGHT,
     could_be_secret,
-    credential_spans,
+    credentials_in,
     is_sensitive_name,
     is_sensitive_path,
 )
 from harness.trace.events import ModuleCall, Render, TaskRun, Variable
 from harness.trace.model import Trace
 from harness.trace.operations import plugin_reads
+from harness.trace.plain_sight import PlainSight, words_in
 from harness.trace.values import Value
 
 # Inside a no_log task these are hidden like the rest, but `present` is no secret elsewhere.
@@ -25,6 +26,7 @@ _COMMONPLACE = frozenset(
     {"state", "mode", "owner", "group", "encoding", "method"}
     | {"ansible_loop_var", "false_condition", "skip_reason", "skipped_reason"}
 )
+_NO_VALUE = re.compile(r"None|__omit_place_holder__\w+")
 _PRINTED_IN_SEVERAL_FORMS = frozenset({"float", "bytes", "date", "datetime"})
 _WORD = re.compile(r"[\w+/]{8,}")
 # Filters such as `dict2items` and `urlsplit` make keys of their own.
@@ -50,7 +52,7 @@ class SecretValues:
         self.keys: set[str] = set()
         # Secrets that were too long for the probe to record.
         self.unrecorded: set[Value] = set()
-        self._hosts = {task.host for task in trace.tasks}
+        self._plain_sight = PlainSight(trace)
         self._carries: dict[str, bool] = {}
 
     def find(self, values: Collection[Value], variables: Collection[Variable]) -> None:
@@ -89,9 +91,8 @@ class SecretValues:
 
     def _add_by_look(self, value: Value) -> None:
         """What a key's name or a text's own form marks as secret."""
-        if text := value.text:
-            for start, end in credential_spans(text):
-                self._secrets.add(text[start:end])
+        for credential in credentials_in(value.text or ""):
+            self._secrets.add(credential)
         for key, member in (value.members or {}).items():
             if isinstance(key, str) and is_sensitive_name(key):
                 self._add_named(member)
@@ -120,10 +121,13 @@ class SecretValues:
                 leaf
                 for path, leaf in value.walk()
                 if (leaf.text is None or len(leaf.text) >= SHORTEST_SOUGHT)
-                and leaf.text not in self._hosts
+                and not (leaf.text and self._is_ordinary(leaf.text))
                 and not (path and path[-1] in _COMMONPLACE)
             )
             self._add(leaves, in_pieces=False)
+
+    def _is_ordinary(self, text: str) -> bool:
+        return bool(_NO_VALUE.fullmatch(text)) or text in self._plain_sight
 
     def _add_no_log_options(self, call: ModuleCall) -> None:
         for path, value in call.args.walk() if call.no_log else ():
@@ -167,6 +171,8 @@ class SecretValues:
             for leaf in output.leaves()
             if leaf.text not in unchanged and len(leaf.text or "") > 2
         ]
+        own_words = " ".join((render.text, *keys_read))
+        new = [leaf for leaf in new if not self._is_projects(leaf.text or "", own_words)]
         if not reads_secret:
             # Only what was transformed: in the rest the secret is absent, or is found as it is.
             new = [leaf for leaf in new if not self._is_legible(leaf.text or "", known)]
@@ -179,8 +185,13 @@ class SecretValues:
         # Output may show only part of the text, so seek the words that the template made.
         known_words = set(_WORD.findall(known))
         for word in {word for text in _texts(new) for word in _WORD.findall(text)} - known_words:
-            if word not in known:
+            if word not in known and not self._is_projects(word, own_words):
                 self._secrets.add(word)
+
+    def _is_projects(self, made: str, own_words: str) -> bool:
+        """Whether it is a path or a name that owes nothing to the secret, as `dict2items` gives."""
+        is_passed_on = all(word in own_words for word in words_in(made))
+        return (is_passed_on or not could_be_secret(made)) and made in self._plain_sight
 
     def _is_secret(self, leaf: Value) -> bool:
         if leaf.kind == "vault" or leaf in self.unrecorded:

@@ -176,3 +176,36 @@ def test_a_prompt_with_no_terminal_is_refused(project):
 
     assert done.returncode == 2
     assert "'Vault password', but there is no terminal" in done.stdout
+
+
+ORDINARY = ["etcd", "host", "spare_nodes", "node7", "/usr/local/bin", "/etc/ssl/etcd", "nginx"]
+HUSHED = ["swordfish", "marlin", "etcd-tarpon", "host!", "/wahoo9X/etcd", "barracuda", "etcd host"]
+ORDINARY += ["deploy_host", "v1.32.5"]
+HUSHED += ["carlin"]
+SHARED_WORDS = """
+- hosts: node1
+  gather_facts: false
+  vars:
+    ordinary: [etcd, host, spare_nodes, node7, /usr/local/bin, "/etc/ssl/{{ 'etcd' }}", nginx]
+    hushed: [swordfish, etcd-tarpon, host!, /wahoo9X/etcd, etcd host]
+    by_name: {deploy_host: "{{ phrase }}"}
+  tasks:
+    - set_fact: {phrase: marlin}
+    - name: "Named after {{ hushed[0] }}"
+      service: {name: nginx}
+    - command: seal {{ ordinary }} {{ hushed }} {{ phrase }} {{ item }} {{ groups.etcd }}
+      loop: [barracuda, v1.32.5]
+      no_log: true
+    - set_fact: {pairs: "{{ by_name | dict2items }}", changed: "{{ phrase | replace('m', 'c') }}"}
+"""
+
+
+def test_no_log_hides_its_secrets_and_not_the_projects_own_words(run_project):
+    inventory = "all: {children: {etcd: {hosts: {node1: , node7: }}, spare_nodes: }}"
+
+    result = run_project("2.18", {"play.yml": SHARED_WORDS, "hosts.yml": inventory})
+
+    scrub = result.trace.secrets.scrub
+    assert result.outcome == "pass"
+    assert list(map(scrub, ORDINARY)) == ORDINARY
+    assert set(map(scrub, HUSHED)) == {"<secret>"}

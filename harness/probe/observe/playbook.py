@@ -41,9 +41,9 @@ def install() -> None:
         return original(executor)
 
     @after(TaskQueueManager, "send_callback")
-    def report_callback(_result: None, _manager: Any, name: str, *args: Any, **_: Any) -> None:
+    def report_callback(_result: None, manager: Any, name: str, *args: Any, **_: Any) -> None:
         if name == "v2_playbook_on_play_start":
-            _report_play(args[0])
+            _report_play(args[0], manager._inventory)
         elif name == "v2_playbook_on_no_hosts_matched":
             stream.emit("no_hosts", play=play_index)
         elif name == "v2_playbook_on_stats":
@@ -63,13 +63,15 @@ def install() -> None:
         _report_facts(host, {varname: value})
 
 
-def _report_play(play: Any) -> None:
+def _report_play(play: Any, inventory: Any) -> None:
     global play_index, _play_id
     if play._uuid != _play_id:
         play_index, _play_id = play_index + 1, play._uuid
         hosts = play.hosts if isinstance(play.hosts, list) else [play.hosts]
         pattern = ",".join(map(str, hosts))
-        stream.emit("play", name=str(play.get_name()), pattern=pattern, origin=origin_of(play._ds))
+        names = list(map(str, (*inventory.hosts, *inventory.groups))) if play_index == 0 else []
+        name, origin = str(play.get_name()), origin_of(play._ds)
+        stream.emit("play", name=name, pattern=pattern, origin=origin, inventory_names=names)
 
 
 def _report_facts(host: Any, facts: Any) -> None:

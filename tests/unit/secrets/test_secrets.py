@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.secrets import Secrets, is_sensitive_name
+from harness.secrets import Secrets, credentials_in, is_sensitive_name
 from harness.trace.decrypted import add_decrypted
 
 
@@ -64,6 +64,10 @@ def test_a_vaulted_file_gives_its_values_and_not_its_keys_or_flags():
         ("secret_key: /K7MDENG/bPxRfiCY", "secret_key: <secret>"),
         ("h1 a=https://me:x9@host/ b=1", "h1 a=https://me:<secret>@host/ b=1"),
         ("dsn: 'redis://:p/s@s@host:1/0'", "dsn: 'redis://:<secret>@host:1/0'"),
+        ("dsn: pg://me:s@s/w@host/db", "dsn: pg://me:<secret>@host/db"),
+        ("dsn: pg://me:/a@b/c@d/e@host", "dsn: pg://me:<secret>@host"),
+        ("a: pg://me:x9@one,pg://me:y9@two", "a: pg://me:<secret>@one,pg://me:<secret>@two"),
+        ("a: pg://me:x9@{{one}}@two", "a: pg://me:<secret>@{{one}}@two"),
         ("a: amqp://{{ user }}:x9@mq, b: me@host", "a: amqp://{{ user }}:<secret>@mq, b: me@host"),
         ("repo: https://ghp_0123456789abcdef@git/a", "repo: https://<secret>@git/a"),
         (
@@ -95,3 +99,9 @@ def test_source_lines_lose_the_values_of_sensitive_names(line, shown):
 )
 def test_a_name_or_a_url_alone_makes_no_secret(line):
     assert Secrets().scrub_source(line) == line
+
+
+def test_both_readings_of_a_url_with_two_at_signs_are_secret():
+    url = "git+https://me:hunter2@git.test/shop.git@v1"
+
+    assert set(credentials_in(url)) == {"hunter2", "hunter2@git.test/shop.git"}
