@@ -150,6 +150,56 @@ CHOSEN = [
         roles__tune__vars__four="workers: 4",
     ),
     _scenario(
+        "default that a file named by a result would replace",
+        "- {command: 'echo {{ playbook_dir }}/conf/four.yml', register: r}\n"
+        "- {include_vars: '{{ r.stdout }}', when: r.stdout != ''}\n" + _FAULT,
+        conf__four="workers: 4",
+    ),
+    _scenario(
+        "default that a file in a folder named by a result would replace",
+        _ASK + "- set_fact: {here: .}\n- include_vars: '{{ r.stdout or here }}/a.yml'\n" + _FAULT,
+        a="other: 1",
+        real__a="workers: 4",
+    ),
+    _scenario(
+        "default that the dependency of a skipped role would replace",
+        _ASK + "- {include_role: {name: app}, when: r is changed}\n" + _FAULT,
+        roles__app__tasks__main="- debug:",
+        roles__app__meta__main="dependencies: [role: base]",
+        roles__base__tasks__main="- set_fact: {workers: 4}",
+    ),
+    _scenario(
+        "default that unwritten tasks would replace",
+        f"- copy: {{content: '- set_fact: {{workers: 4}}', dest: '{_OUT}.yml'}}\n"
+        "- {include_tasks: '{{ item }}', with_fileglob: '{{ playbook_dir }}/out*'}\n" + _FAULT,
+    ),
+    _scenario(
+        "default that a stale file does not replace",
+        f"- copy: {{content: 'workers: 4', dest: '{_OUT}.yml'}}\n- include_vars: out.yml\n"
+        + _FAULT,
+        out="other: 1",
+    ),
+    _scenario(
+        "default that a fact named by a result would replace",
+        "- {command: echo workers, register: r}\n"
+        "- {set_fact: {'{{ item }}': 4}, loop: '{{ r.stdout_lines }}'}\n" + _FAULT,
+    ),
+    _scenario(
+        "default that vars_files named by a lookup would replace",
+        _FAULT,
+        more="  vars_files: [[\"{{ lookup('pipe', 'echo four') }}.yml\", other.yml]]",
+        four="workers: 4",
+        other="other: 1",
+    ),
+    _scenario(
+        "default that vars_files named by a result would replace",
+        _ASK,
+        more="- hosts: all\n  gather_facts: false\n  vars: {workers: '4'}\n"
+        "  vars_files: [['{{ hostvars.h1.r.stdout }}.yml', other.yml]]\n  tasks:\n    " + _FAULT,
+        real="workers: 4",
+        other="other: 1",
+    ),
+    _scenario(
         "fact set on a made-up condition",
         _ASK + "- {set_fact: {ready: x}, when: r.stdout == ''}\n- debug: {msg: '{{ ready + 1 }}'}",
     ),
@@ -191,6 +241,20 @@ CHOSEN = [
 FIRM = [
     _scenario(
         "fault after asking for a name", _ASK + f"- {{{_ADDING}, when: \"'other' not in vars\"}}"
+    ),
+    _scenario(
+        "fault beside vars_files that a lookup named",
+        _FAULT,
+        more="  vars_files: [[\"vars/{{ lookup('pipe', 'echo a') }}.yml\", vars/b.yml]]",
+        vars__a="other: 1",
+        vars__b="other: 2",
+    ),
+    _scenario(
+        "fault beside a skipped role and its dependency",
+        _ASK + "- {include_role: {name: app}, when: r is changed}\n" + _FAULT,
+        roles__app__tasks__main="- debug:",
+        roles__app__meta__main="dependencies: [base]",
+        roles__base__tasks__main="- set_fact: {other: 1}",
     ),
     _scenario(
         "fault in the item of a result",

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
+from harness.source import jinja
+from harness.source.plugin_names import short_name
 from harness.trace.events import Origin, Play, TaskRun
 from harness.trace.influence import files
-from harness.trace.influence.unloaded import INCLUDES, Unloaded
+from harness.trace.influence.unloaded import FOLDERS, INCLUDES, Unloaded
 from harness.trace.influence.values import MadeUp, Values
 from harness.trace.model import Trace
 from harness.trace.outline import PlannedTask
@@ -100,8 +102,8 @@ class Alternative:
 
     def _behind_hosts(self, play: Play, *, is_empty: bool) -> MadeUp | None:
         """The result that might have given a play other hosts."""
-        for name in self._unloaded.names_in_hosts(play):
-            if source := self._values.behind_name(name):
+        for template in self._unloaded.templates_in(play, "hosts"):
+            if source := self._behind_template(template):
                 return source
         for word in re.split(r"[\s,:&!]+", play.pattern):
             for group, source in self._regrouped.items():
@@ -109,16 +111,31 @@ class Alternative:
                     return source
         return None
 
+    def _behind_template(self, template: str) -> MadeUp | None:
+        """The controller renders a play's keywords unseen, so this goes by the words in one."""
+        expressions = (part.text for part in jinja.segments(template) if part.kind != "text")
+        words = [word for word in re.findall(r"\w+", " ".join(expressions)) if word not in FOLDERS]
+        sources = list(map(self._values.behind_name, words))
+        if any(word.startswith("ansible_") for word in words):
+            sources.append(self._gathering)
+        if words and self._trace.made_up_lookups:
+            name = short_name(self._trace.made_up_lookups[0].name)
+            sources.append(MadeUp(self._trace.timeline[0], name, "lookup"))
+        return next(filter(None, sources), None)
+
     def note_gathering(self, source: MadeUp) -> None:
         """A play's `vars_files` may be named after facts that it, or an earlier play, gathered."""
-        self._gathering = source
-        if self._play in self.behind_vars_files:
-            return
-        names = self._unloaded.variables_by_facts(self._trace.plays[self._play])
-        if names is not None:
-            self.behind_vars_files[self._play] = source
-            for name in names:
-                self._values.may_set(None, name, source, gives=False)
+        if self._gathering is None:
+            self._gathering = source
+            self._doubt_vars_files()
+
+    def _doubt_vars_files(self) -> None:
+        play = self._trace.plays[self._play]
+        for template in self._unloaded.templates_in(play, "vars_files"):
+            if source := self._behind_template(template):
+                self.behind_vars_files[self._play] = source
+                for name in self._unloaded.variables_in(play, template):
+                    self._values.may_set(None, name, source, gives=False)
 
     def leave_out(
         self, host: str | None, tasks: Iterable[PlannedTask], way: Way, source: MadeUp
@@ -145,8 +162,9 @@ class Alternative:
             self.leave_out(host, contents.tasks, "include", source)
             for name in contents.variables:
                 self._values.may_set(target, name, source, gives=False)
-            if not contents.is_complete:
-                self._values.may_define(target, "*", source, gives=True)
+            # What a stub did not write may be stale.
+            if not contents.is_complete or source.kind in ("file", "lookup file"):
+                self._values.may_set(target, "*", source, gives=False)
         elif action in REGROUPING:
             self.may_regroup(host, planned, source, None)
         elif action in ("setup", "gather_facts"):
@@ -175,10 +193,7 @@ class Alternative:
         if planned.short_action == "set_fact":
             names += (files.as_pattern(str(name)) for name in planned.args.members or ())
         for name in dict.fromkeys(names):
-            if name == "*":
-                self._values.may_define(target, name, source, gives=False)
-            else:
-                self._values.may_set(target, name, source, gives=False)
+            self._values.may_set(target, name, source, gives=False)
 
     def may_regroup(
         self, host: str | None, planned: PlannedTask, source: MadeUp, run: TaskRun | None
@@ -233,8 +248,7 @@ class Alternative:
                 for block, part in planned.sections:
                     if part == "rescue":
                         self._rescues.setdefault(block, []).append(planned)
-            if self._gathering:
-                self.note_gathering(self._gathering)
+            self._doubt_vars_files()
             play = trace.plays[self._play]
             is_empty = play in trace.plays_without_hosts
             self._play_source = self._behind_hosts(play, is_empty=is_empty)

@@ -47,7 +47,7 @@ class Influence:
         self._visited: set[tuple[Origin | None, str | None]] = set()
         # Whether the run has any result that did not come from its module or lookup.
         self.is_felt = bool(trace.stubbed_calls) or any(
-            task.made_up_lookups for task in trace.timeline
+            task.made_up_lookups or trace.made_up_lookups for task in trace.timeline
         )
         if self.is_felt:
             for task in trace.timeline:
@@ -60,7 +60,7 @@ class Influence:
 
     @property
     def behind_vars_files(self) -> MadeUp | None:
-        """The facts that named one of the last play's `vars_files`."""
+        """The result that named one of the last play's `vars_files`."""
         return self._real.behind_vars_files.get(len(self._trace.plays) - 1)
 
     def _visit(self, task: TaskRun) -> None:

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from harness.source import jinja, layout, playbook, yaml
 from harness.source.plugin_names import short_name
 from harness.trace.events import Origin, Play
@@ -23,7 +25,10 @@ from harness.trace.values import Value
 INCLUDES = frozenset(
     {"include", "include_tasks", "include_role", "include_vars", "import_tasks", "import_role"}
 )
+# The variables with which a path may start, and which no result bears on.
+FOLDERS = frozenset({"playbook_dir", "role_path"})
 _NO_ACTIONS = playbook.PLAIN_KEYWORDS | playbook.CONDITIONS | playbook.DATA_KEYWORDS | {"vars"}
+_OF_ROLES = ("tasks", "handlers", "meta")
 _MOST_FILES = 500
 
 
@@ -51,23 +56,15 @@ class Unloaded:
         files = (file for pattern in patterns for file in _matches(self._top(task), pattern))
         return [name for file in files if "group_vars/all" not in file for name in self._keys(file)]
 
-    def variables_by_facts(self, play: Play) -> list[str] | None:
-        """The names in those `vars_files` that facts choose from. None if facts choose none."""
-        names = self._keyword(play, "vars_files")
-        chosen = [name for name in names if jinja.has_tags(name) and "ansible_" in name]
-        if not chosen or play.origin is None:
-            return None
-        patterns = (as_pattern(name).removeprefix("*/") for name in chosen)
-        top = Path(play.origin.file).parent
-        paths = (path for pattern in patterns for path in (pattern, f"vars/{pattern}"))
-        return [name for path in paths for file in _matches(top, path) for name in self._keys(file)]
+    def variables_in(self, play: Play, vars_file: str) -> list[str]:
+        """The names in the files that an entry of `vars_files` may stand for, or `*` for any."""
+        top = Path(play.origin.file).parent if play.origin else None
+        files = [file for path in _paths_for(vars_file, "vars") for file in _matches(top, path)]
+        if not files or as_pattern(vars_file) == "*" or not self._are_legible(files):
+            return ["*"]
+        return [name for file in files for name in self._keys(file)]
 
-    def names_in_hosts(self, play: Play) -> list[str]:
-        """The words of a template that gives a play's hosts. The controller renders it unseen."""
-        templates = filter(jinja.has_tags, self._keyword(play, "hosts"))
-        return [word for text in templates for word in re.findall(r"\w+", text)]
-
-    def _keyword(self, play: Play, keyword: str) -> list[str]:
+    def templates_in(self, play: Play, keyword: str) -> list[str]:
         if play.origin is None:
             return []
         file = self._trace.sources.file(play.origin.file)
@@ -77,7 +74,7 @@ class Unloaded:
         root = file.root
         plays = (node for _, node in yaml.entries(root)) if root else ()
         own = next((node for node in plays if yaml.position(node)[0] == play.origin.line), None)
-        return _texts(yaml.at(own, keyword))
+        return list(filter(jinja.has_tags, _texts(yaml.at(own, keyword))))
 
     def is_own_action(self, task: PlannedTask) -> bool:
         """Whether the module or its action plugin is the project's, and so may set any fact."""
@@ -93,44 +90,37 @@ class Unloaded:
         if include.short_action.endswith("_role"):
             return self._read_role(include)
         is_vars = include.short_action == "include_vars"
-        pattern = _option(include, "_raw_params", "file")
-        if folder := _option(include, "dir"):
-            pattern = folder + "/**/*"
+        if is_vars and (name := _option(include, "name")):
+            return UnloadedContents([], [as_pattern(name)], is_complete=True)
+        written = _option(include, "_raw_params", "file")
         below = "vars" if is_vars else "tasks"
-        # A template at the start is most often `playbook_dir` or `role_path`.
-        relative = pattern.removeprefix("*/")
-        paths = [relative, f"{below}/{relative}"]
-        if relative.startswith("*"):
-            paths.append(f"{below}/*/{relative}")
-        # A name that is all template would match the playbook and everything beside it.
-        paths = [path for path in paths if path != "*"]
+        paths = _paths_for(written, below)
+        if folder := _option(include, "dir"):
+            paths = [f"{path}/**/*" for path in _paths_for(folder, below)]
         files = [
             file for top in self._folders(include) for path in paths for file in _matches(top, path)
         ]
         # Outside a role, such a name may lead anywhere.
-        is_bounded = relative != "*" or include.role is not None
-        is_legible = not any(self._trace.sources.is_encrypted(file) for file in files)
-        is_complete = bool(files) and is_bounded and is_legible
+        is_bounded = as_pattern(written).removeprefix("*/") != "*" or include.role is not None
+        is_complete = bool(files) and is_bounded and self._are_legible(files)
         if is_vars:
-            names = [_option(include, "name")]
-            if not names[0]:
-                names = [name for file in files for name in self._keys(file)]
+            names = [name for file in files for name in self._keys(file)]
             return UnloadedContents([], names, is_complete)
         tasks = [task for file in dict.fromkeys(files) for task in self._tasks(file, include)]
         return UnloadedContents(tasks, [], is_complete)
 
     def _read_role(self, include: PlannedTask) -> UnloadedContents:
-        name, entry = _option(include, "name", "role"), _option(include, "tasks_from") or "main"
+        name = as_pattern(_option(include, "role", "name", "_raw_params"))
+        entry = as_pattern(_option(include, "tasks_from")) or "main"
         tasks: list[PlannedTask] = []
         variables: list[str] = []
         is_complete = False
         for top in self._folders(include):
             for role in (f"roles/{name}", name if "/" in name else f"../{name}"):
                 for file in _matches(top, f"{role}/tasks/{entry.partition('.')[0]}.y*ml"):
+                    tasks += self._dependencies(Path(file).parent.parent, include)
                     tasks += self._tasks(file, include)
-                    meta = self._trace.sources.file(str(Path(file).parent.parent / "meta/main.yml"))
-                    needed = yaml.at(meta.root, "dependencies")
-                    is_complete = not (needed and needed.value)
+                    is_complete = True
                 if any(task.notify for task in tasks):
                     for file in _matches(top, f"{role}/handlers/main.y*ml"):
                         tasks += self._tasks(file, include)
@@ -140,6 +130,14 @@ class Unloaded:
                         variables += [key for file in files for key in self._keys(file)]
         return UnloadedContents(tasks, variables, is_complete)
 
+    def _dependencies(self, role: Path, include: PlannedTask) -> Iterator[PlannedTask]:
+        """Each as an include like the one of the role itself."""
+        meta = self._trace.sources.file(str(role / "meta/main.yml"))
+        needed = yaml.at(meta.root, "dependencies")
+        for _, node in yaml.entries(needed) if needed else ():
+            origin = Origin(meta.path, yaml.position(node)[0], None)
+            yield replace(include, origin=origin, args=_arguments(node), register=[], notify=[])
+
     def _top(self, task: PlannedTask) -> Path | None:
         origin = self._trace.plays[task.play].origin
         return Path(origin.file).parent if origin else None
@@ -148,8 +146,11 @@ class Unloaded:
         """The task's own folder, its role's, and the playbook's."""
         own = Path(task.origin.file).parent if task.origin else None
         above = (own, *own.parents) if own else ()
-        role = next((part.parent for part in above if part.name in ("tasks", "handlers")), None)
+        role = next((part.parent for part in above if part.name in _OF_ROLES), None)
         return list(dict.fromkeys(filter(None, (own, role, self._top(task)))))
+
+    def _are_legible(self, files: list[str]) -> bool:
+        return not any(map(self._trace.sources.is_encrypted, files))
 
     def _keys(self, file: str) -> list[str]:
         root = self._trace.sources.file(file).root
@@ -178,7 +179,20 @@ class Unloaded:
 
 def _option(task: PlannedTask, *names: str) -> str:
     given = filter(None, map(task.args.at, names))
-    return next((as_pattern(value.text) for value in given if value.text), "")
+    return next((value.text for value in given if value.text), "")
+
+
+def _paths_for(written: str, below: str) -> list[str]:
+    """Patterns for what a name may stand for, from the folder of a playbook or a role."""
+    pattern = as_pattern(written)
+    relative = pattern.removeprefix("*/")
+    paths = [relative, f"{below}/{relative}"]
+    if relative.startswith("*"):
+        paths.append(f"{below}/*/{relative}")
+    elif relative != pattern and FOLDERS.isdisjoint(re.findall(r"\w+", written)):
+        paths += (f"*/{relative}", f"*/*/{relative}")
+    # A name that is all template would match the playbook and everything beside it.
+    return [path for path in paths if path != "*"]
 
 
 def _matches(top: Path | None, pattern: str) -> list[str]:

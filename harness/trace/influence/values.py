@@ -31,6 +31,7 @@ class MadeUp(NamedTuple):
     """A result that did not come from the module or lookup `name`, which `task` called.
 
     A `secret` was left out of a recorded result, and a `file` or a `lookup file` was not written.
+    A lookup that the controller ran counts as the first task's.
     """
 
     task: TaskRun

@@ -25,7 +25,7 @@ def test_a_fault_that_a_made_up_result_led_to_keeps_its_finding(scenario, releas
     result = replay(scenario, release, tmp_path)
 
     assert (result.outcome, result.has_error_finding) == ("inconclusive", True)
-    assert "a made-up result of `command`" in run_report([result])
+    assert re.search("a made-up result of|a file that the stubbed", run_report([result]))
     assert '<failure type="inconclusive" message="Task ' in junit_report([result])
 
 
