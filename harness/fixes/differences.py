@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from harness.diagnosis.literals import written_as
 from harness.fixes.edits import filtering_output, in_words, replacing, rewriting
 from harness.fixes.fix import Fix
+from harness.fixes.texts import writes_none
 from harness.shapes.kinds import article
 from harness.source import jinja
 from harness.source.scalars import Splice
@@ -65,9 +66,11 @@ def _for_template(difference: Difference, use: Use, old: Value, new: Value) -> F
         words = f"nothing, if {article(new.kind)} is what was meant; {keeping.words}"
         return Fix(keeping.edits, words)
     if old.kind in CONTAINERS and new.kind == "str":
+        words = f"text is no longer evaluated: build the {old.kind} inside one `{{{{ }}}}`"
+        if writes_none(made.render.text):
+            return Fix((), words)
         if is_whole:
             return filtered("from_yaml", "text is no longer evaluated, so parse it")
-        words = f"text is no longer evaluated: build the {old.kind} inside one `{{{{ }}}}`"
         return Fix(() if made.rest else rewriting(place, _parsing_its_text), words)
     if old.kind in _CONVERTERS and old.kind != new.kind:
         if use.trace.templating == "text" and old.kind != "bool":

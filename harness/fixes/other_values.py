@@ -15,6 +15,7 @@ from harness.case import Stub
 from harness.diagnosis.literals import written_as
 from harness.fixes.edits import replacing
 from harness.fixes.sites import WrittenTemplate, edited_sites, sites_of
+from harness.fixes.texts import writes_none
 from harness.shapes.texts import apparent_kind, is_numeral
 from harness.source import jinja
 from harness.source.edits import Edit
@@ -48,9 +49,10 @@ def other_values(
     `beside` has the rest of the patch.
     """
     found: dict[object, list[OtherValue]] = {}
+    parses = any("from_yaml" in edit.replacement for edit in edits)
     for site in edited_sites(trace, edits):
         uses = lineage.dependencies(_read_near(site, edits))[:_MOST_VARIABLES]
-        for origin, values in _origins(site, uses):
+        for origin, values in _origins(site, uses, parses):
             # A value that the patch itself rewrites has no other.
             usable = [value for value in values if not _clashes(value, (*edits, *beside))]
             if usable:
@@ -85,14 +87,20 @@ def _read_near(site: WrittenTemplate, edits: Sequence[Edit]) -> list[Use]:
     return [use for use in uses if any(jinja.mentions(line, use.name) for line in lines)] or uses
 
 
-def _origins(site: WrittenTemplate, uses: list[Use]) -> Iterator[tuple[object, list[OtherValue]]]:
+def _origins(
+    site: WrittenTemplate, uses: list[Use], parses: bool
+) -> Iterator[tuple[object, list[OtherValue]]]:
     yield from _of_lookups(site)
     for use in uses:
         if made := use.production:
             yield from _of_lookups(sites_of(use.trace, made.task, made.render)[0])
+            if parses and writes_none(made.render.text):
+                words = f"the `None` in `{use.label}`"
+                yield made.render.origin, list(_written(use, "{{ '[None]' }}", words))
         elif use.value and not use.value.is_secret and not use.is_loop_item:
             key = use.label, use.layer and use.layer.origin
-            yield key, list(_of_variable(use, use.value))
+            with_nulls = _with_nulls(use, use.value) if parses else ()
+            yield key, [*with_nulls, *_of_variable(use, use.value)]
 
 
 def _of_lookups(site: WrittenTemplate) -> Iterator[tuple[object, list[OtherValue]]]:
@@ -147,6 +155,23 @@ def _of_literal(use: Use, value: Value) -> Iterator[OtherValue]:
         return
     for sample in _values_like(value):
         yield from _written(use, sample, f"{use.label}: {json.dumps(sample)}")
+
+
+def _with_nulls(use: Use, value: Value) -> Iterator[OtherValue]:
+    """A template may write a null into its text as `None`, which YAML reads as a word."""
+    # A text that spells a container is what gets parsed, and has samples of its own.
+    if use.layer is None or use.setter or apparent_kind(value) in ("list", "dict"):
+        return
+    words = f"a null in `{use.label}`"
+    whole = OtherValue(words, extra_vars=(json.dumps({use.name: _hollow(use.layer.value)}),))
+    yield next(_written(use, _hollow(value), words), whole)
+
+
+def _hollow(value: Value) -> object:
+    if value.members is None:
+        return None
+    members = {step: _hollow(member) for step, member in value.members.items()}
+    return members if value.kind == "dict" else list(members.values())
 
 
 def _is_plain(value: Value) -> bool:

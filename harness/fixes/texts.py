@@ -45,6 +45,14 @@ def as_one_expression(site: WrittenTemplate) -> Iterator[Fix]:
         yield _whole(site, f"{{{{ {_unbraced(site.text.strip())} }}}}", "compute it in one `{{ }}`")
 
 
+def writes_none(template: str) -> bool:
+    """YAML would read that as a word, also in a branch that no run takes."""
+    parts = jinja.segments(template)
+    texts = [part.text for part in parts if part.kind == "text"]
+    texts += (token.text for part in parts for token in part.tokens if token.kind == "string")
+    return any(re.search(r"\bNone\b", text) for text in texts)
+
+
 def _whole(site: WrittenTemplate, new: str, words: str) -> Fix:
     if jinja.parse(new) is None:
         return Fix((), words)

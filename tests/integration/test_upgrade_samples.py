@@ -136,6 +136,32 @@ def test_faults_on_one_line_and_behind_another_are_all_patched(session):
     ]
 
 
+def test_no_patch_parses_text_in_which_a_null_would_become_a_word(session):
+    play = """
+        - hosts: all
+          gather_facts: false
+          vars:
+            users:
+              - name: ann
+                shell: sh
+            ports: [80]
+            records: "[{% for user in users %}{{ user }},{% endfor %}]"
+            first: "[{% if users %}{{ users[0] }}{% endif %}]"
+            branch: "[{% if ports == [1] %}None{% else %}1{% endif %}]"
+            numbers: "[{% for port in ports %}{{ port }},{% endfor %}]"
+          tasks:
+            - {debug: , loop: "{{ records }}"}
+            - {debug: , loop: "{{ first }}"}
+            - {debug: , loop: "{{ branch }}"}
+            - {debug: , loop: "{{ numbers }}"}
+    """
+
+    found = session.upgrade(harness.Case(playbook=play, cwd=SAMPLES), OLD, NEW)
+
+    [parsing] = [line for line in found.patch.splitlines() if "from_yaml" in line]
+    assert "numbers" in parsing
+
+
 def test_a_patch_holds_for_all_that_the_environment_can_give(session):
     play = """
         - hosts: all
