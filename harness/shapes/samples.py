@@ -14,9 +14,11 @@ import datetime
 from harness.shapes.shape import ANY, BOOL, INTEGER, JSON_TEXT, LIST, MAPPING, TEXT, Shape
 from harness.shapes.signatures import FILTERS, TESTS
 
+STAND_IN = "stand-in"
+
 # The plain value of each kind comes first.
 _OF_KIND: dict[str, tuple[object, ...]] = {
-    "str": ("stand-in", "False", "0", "", "3.10", "true", "010", "a b", "a,b"),
+    "str": (STAND_IN, "False", "0", "", "3.10", "true", "010", "a b", "a,b"),
     "int": (1, 0, -1, 8080),
     "float": (1.5, 0.0, 3.1),
     "bool": (True, False),
@@ -24,7 +26,7 @@ _OF_KIND: dict[str, tuple[object, ...]] = {
     "bytes": (b"x", b""),
     "date": (datetime.date(2000, 1, 1),),
     "datetime": (datetime.datetime(2000, 1, 1, 12),),
-    "tuple": (("stand-in", "stand-in"),),
+    "tuple": ((STAND_IN, STAND_IN),),
 }
 # For a value of which nothing is known.
 _COMMON_KINDS = ("str", "list", "dict", "int", "bool")
@@ -85,5 +87,5 @@ def _of_kind(shape: Shape, kind: str) -> list[object]:
     if kind == "dict":
         whole = {key: sample(member) for key, member in shape.keys.items()}
         least = {key: whole[key] for key in whole if not shape.keys[key].may_be_absent}
-        return [whole or {"key": "stand-in"}, least]
+        return [whole or {"key": STAND_IN}, least]
     return list(_OF_KIND.get(kind, ()))

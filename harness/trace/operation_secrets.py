@@ -7,7 +7,7 @@ plugin that met a secret, a computed value therefore shows only what the trace h
 import copy
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.secrets import MASK, could_be_secret, is_sensitive_name
 from harness.trace.events import TaskRun
@@ -17,8 +17,17 @@ from harness.trace.values import Step, Value
 COMPUTED_MESSAGE = "The message is hidden, since it may quote part of a secret."
 
 
-def hide_computed(task: TaskRun) -> None:
+def hide_computed(tasks: Iterable[TaskRun]) -> None:
     """Call this once the known secrets are masked, since the masks show where they were met."""
+    # Many tasks read the same large values.
+    texts, holds_secret = functools.cache(_texts), functools.cache(_holds_secret)
+    for task in tasks:
+        _hide_in(task, texts, holds_secret)
+
+
+def _hide_in(
+    task: TaskRun, texts: Callable[[Value], set[str]], holds_secret: Callable[[Value], bool]
+) -> None:
     by_template: dict[int | None, list[Operation]] = defaultdict(list)
     for operation in task.operations:
         by_template[operation.render if operation.is_in_template else None].append(operation)
@@ -28,13 +37,12 @@ def hide_computed(task: TaskRun) -> None:
     @functools.cache
     def in_task() -> set[str]:
         names = {task.loop_var or "", *(variable.name for variable in task.variables)}
-        return names.union(*map(_texts, set(_recorded_elsewhere(task))))
+        return names.union(*map(texts, set(_recorded_elsewhere(task))))
 
     @functools.cache
     def beyond_task(value: Value) -> set[str]:
-        return set(_texts(value)) - in_task()
+        return texts(value) - in_task()
 
-    holds_secret = functools.cache(_holds_secret)
     for index, operations in by_template.items():
         # A plugin may get a secret from any template.
         renders = task.renders if index is None else [task.renders[index]]
@@ -121,6 +129,5 @@ def _recorded_elsewhere(task: TaskRun) -> Iterator[Value]:
         yield from filter(None, (attempt.item, attempt.plugin_args))
 
 
-def _texts(value: Value) -> Iterator[str]:
-    yield from value.all_keys()
-    yield from (leaf.text for leaf in value.leaves() if leaf.text is not None)
+def _texts(value: Value) -> set[str]:
+    return {*value.all_keys(), *(leaf.text for leaf in value.leaves() if leaf.text is not None)}

@@ -31,8 +31,8 @@ def redact(
     found.find(values, variables)
     if trace.secrets or found.unrecorded:
         _Scrubber(trace, found).scrub([*values, *operands], variables)
+    hide_computed(trace.tasks)
     for task in trace.tasks:
-        hide_computed(task)
         if task.no_log:
             _hide_task(task)
 

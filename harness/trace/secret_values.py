@@ -15,6 +15,7 @@ from harness.secrets import (
     is_sensitive_name,
     is_sensitive_path,
 )
+from harness.shapes.samples import STAND_IN
 from harness.trace.events import ModuleCall, Render, TaskRun, Variable
 from harness.trace.model import Trace
 from harness.trace.operations import plugin_reads
@@ -33,6 +34,7 @@ _WORD = re.compile(r"[\w+/]{8,}")
 _FILTERS_OWN_KEY = re.compile(r"[a-z_]*|.{,3}")
 # Text that only holds a shorter secret, such as a user's home folder, passes no secrecy on.
 _SHORTEST_CARRIED = 8
+_LONGEST_TEMPLATE = 1 << 16
 
 
 def is_telling(leaf: Value) -> bool:
@@ -80,7 +82,7 @@ class SecretValues:
             if leaf.text is None:
                 if leaf.kind in ("str", "bytes"):
                     self.unrecorded.add(leaf)
-            elif is_telling(leaf):
+            elif is_telling(leaf) and leaf.text != STAND_IN:
                 self._secrets.add(leaf.text, in_pieces=in_pieces)
                 if leaf.kind in _PRINTED_IN_SEVERAL_FORMS:
                     self._secrets.add_value(leaf.to_python())
@@ -164,14 +166,14 @@ class SecretValues:
             return
         outputs = [value for value in (render.result, render.expression) if value]
         keys_read = {key for read in render.reads for key in read.value.all_keys()}
-        known = " ".join((render.text, *unchanged, *keys_read))
+        own_words = " ".join((self._whole_text(render), *keys_read))
+        known = " ".join((own_words, *unchanged))
         new = [
             leaf
             for output in outputs
             for leaf in output.leaves()
             if leaf.text not in unchanged and len(leaf.text or "") > 2
         ]
-        own_words = " ".join((render.text, *keys_read))
         new = [leaf for leaf in new if not self._is_projects(leaf.text or "", own_words)]
         if not reads_secret:
             # Only what was transformed: in the rest the secret is absent, or is found as it is.
@@ -187,6 +189,12 @@ class SecretValues:
         for word in {word for text in _texts(new) for word in _WORD.findall(text)} - known_words:
             if word not in known and not self._is_projects(word, own_words):
                 self._secrets.add(word)
+
+    def _whole_text(self, render: Render) -> str:
+        """Of a long template file the trace has only the start."""
+        if render.origin and len(render.text) >= _LONGEST_TEMPLATE:
+            return render.text + self._trace.sources.file(render.origin.file).text
+        return render.text
 
     def _is_projects(self, made: str, own_words: str) -> bool:
         """Whether it is a path or a name that owes nothing to the secret, as `dict2items` gives."""
