@@ -162,8 +162,9 @@ class Case(Options):
     ledger: Ledger = field(default_factory=Ledger, compare=False)
     # Forced runs that are given the same dict keep in it what they need not evaluate again.
     visits: dict[Any, Any] | None = field(default=None, compare=False)
-    # Those of them that it may take for its own, although it reaches their tasks in another way.
-    lent_visits: frozenset[str] = field(default=frozenset(), compare=False)
+    # Those of them that it may borrow, as `probe/force/repeats.py` says. With None it borrows none,
+    # not even its own.
+    lent_visits: tuple[str, ...] | None = field(default=None, compare=False)
     # Contents that Ansible reads in place of these files' own, by their real paths.
     overlay: Mapping[Path, bytes] = field(default_factory=dict)
     # Like `env`, but set only once Ansible is loaded, so that no new server is needed.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import tentative
+from . import settings, tentative
 from .shapes import snapshot
 
 # Each entry holds the value that its key is the id of, so that no id is reused.
@@ -10,8 +10,8 @@ _described: dict[int, tuple[object, str]] = {}
 
 
 def snapshot_once(value: object) -> str:
-    """Only a worker in the controller's process is known not to change a value in place."""
-    if not tentative.is_running:
+    """Only in the controller's process is it known whether a task may change a value in place."""
+    if not (tentative.is_running or (settings.force and settings.accelerate)):
         return snapshot(value)
     if id(value) not in _described:
         _described[id(value)] = (value, snapshot(value))

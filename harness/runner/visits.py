@@ -20,9 +20,10 @@ class EarlierVisits:
     events: dict[str, FirstVisit] = field(default_factory=dict)
     records: list[bytes] = field(default_factory=list)
 
-    def hand_over(self, scratch: Path, lent: Iterable[str]) -> None:
+    def hand_over(self, scratch: Path, lent: Iterable[str] | None) -> None:
         if self.records:
             (scratch / "earlier-visits").write_bytes(b"".join(self.records))
+        if lent is not None:
             (scratch / "lent-visits").write_text("\n".join(lent))
 
     def take_in(self, scratch: Path, trace: Trace) -> None:

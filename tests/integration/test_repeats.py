@@ -90,21 +90,47 @@ def test_a_task_is_evaluated_again_only_where_what_it_reads_differs(runner, tmp_
         assert named == {*expected, "by all variables"}
 
 
-def test_a_playbook_borrows_only_tasks_whose_values_and_conditions_are_known(runner, tmp_path):
-    tasks = ("{{ 1 }}", "{{ groups | length }}", "{{ size }}")
+def test_a_task_borrows_unless_its_condition_or_its_file_may_be_new(runner, tmp_path):
     files = {
-        "roles/app/tasks/main.yml": "".join(f"- debug: {{msg: '{text}'}}\n" for text in tasks),
+        "roles/app/tasks/main.yml": """
+            - {name: first, debug: {msg: "{{ size }}"}}
+            - {name: setting, set_fact: {kept: "{{ size }}"}}
+            - {name: loading, include_tasks: "size{{ size }}.yml"}
+            """,
+        "roles/app/tasks/size1.yml": "[]",
+        "roles/app/tasks/size2.yml": "[]",
         "roles/app/defaults/main.yml": "size: 1",
         "a.yml": "- {hosts: all, gather_facts: false, roles: [app]}",
-        "b.yml": "- {hosts: all, gather_facts: false, roles: [{role: app, when: size, size: 2}]}",
+        "b.yml": """
+            - hosts: all
+              gather_facts: false
+              roles: [{role: app, when: size, size: 2}]
+              tasks: [{name: own, debug: {msg: "{{ kept }}"}}]
+            """,
     }
     write(tmp_path, files)
     first = Case(playbook="a.yml", inventory=["h1,"], cwd=tmp_path, visits={})
-    lent = frozenset(task.visit for task in _evaluated(runner, first, "2.18").trace.tasks)
+    lent = tuple(task.visit for task in _evaluated(runner, first, "2.18").trace.tasks)
 
     trace = _evaluated(runner, replace(first, playbook="b.yml", lent_visits=lent), "2.18").trace
 
-    assert [task.is_borrowed for task in trace.tasks] == [False, True, False]
+    assert [task.name for task in trace.tasks if task.is_borrowed] == ["setting"]
+    assert trace.tasks[-1].evaluations[0].value.text == "1"
+
+
+def test_a_large_run_evaluates_a_task_once_for_each_host(runner, tmp_path):
+    files = {
+        "each.yml": "- {name: inner, debug: {msg: '{{ item }}'}}",
+        "a.yml": "- {hosts: all, tasks: [{include_tasks: each.yml, loop: [1, 2]}]}",
+        "hosts.yml": "all: {children: {web: {hosts: {web1: }}, db: {hosts: {db1: }}}}",
+    }
+    write(tmp_path, files)
+    case = Case(playbook="a.yml", inventory=["hosts.yml"], cwd=tmp_path, visits={}, lent_visits=())
+
+    tasks = _evaluated(runner, case, "2.18").trace.tasks
+
+    inner = [(task.host, task.is_borrowed) for task in tasks if task.name == "inner"]
+    assert inner == [("web1", False), ("web1", True), ("db1", False), ("db1", True)]
 
 
 def test_what_a_repeated_task_stored_stays_a_secret(runner, tmp_path):

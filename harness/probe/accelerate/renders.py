@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 from typing import Any, Callable, NamedTuple
 
-from .. import record, settings, tentative
+from .. import record, settings, stored_values, tentative
 from ..observe import precedence, renders
 from ..patching import around, templating_engine
 from ..shapes import parts_of, traits_of
@@ -45,22 +45,23 @@ class _Result(NamedTuple):
 
 # By the template's text.
 _results: dict[str, list[_Result]] = {}
-# The names and hosts of the variables that the template in hand has had the trace describe.
-_noted: dict[tuple[str, str | None], None] = {}
+# The names and hosts of the variables that the templates in hand have had the trace describe.
+_noted: list[tuple[str, str | None]] = []
 
 
 def install() -> None:
-    renders.around_outermost = _render_once
+    renders.shortcut = _render_once
     around(record.TaskRecord, "note_variable")(_note_variable)
 
 
 def forget() -> None:
     _results.clear()
     fingerprints.forget()
+    stored_values.forget()
 
 
 def _note_variable(original: Any, seen: Any, name: str, other: Any = None) -> None:
-    _noted[name, other and other.host] = None
+    _noted.append((name, other and other.host))
     original(seen, name, other)
 
 
@@ -74,16 +75,21 @@ def _render_once(text: str, variables: Any, evaluate: Any, render: Callable[[], 
         return render()
     if "local_variables" in evaluate.keywords:
         return render()
-    for result in _results.get(text, ()):
-        if result.manner == _manner(text, evaluate, seen) and _fits(result, variables, seen):
-            return _repeat(result, variables, seen)
-    first_render, first_operation = len(seen.renders), len(seen.operations)
-    _noted.clear()
+    if not renders.stack:
+        _noted.clear()
+    if text in _results:
+        manner = _manner(text, evaluate, seen)
+        for result in _results[text]:
+            if result.manner == manner and _fits(result, variables, seen):
+                return _repeat(result, variables, seen)
+    first_render, first_operation, first_noted = (
+        len(seen.renders),
+        len(seen.operations),
+        len(_noted),
+    )
     with readings.taken() as reading, seen.noticing_warnings() as warnings:
         value = render()
-    # A forced run evaluates the condition of a role or block again for each of its tasks.
-    is_condition = settings.force and type(value) is bool
-    if warnings or not (is_condition or len(reading.sources) >= _FEWEST_SOURCES):
+    if warnings or not (settings.force or len(reading.sources) >= _FEWEST_SOURCES):
         return value
     trace = seen.renders[first_render:], seen.operations[first_operation:]
     if _is_steady(reading, value, seen) and _is_whole(*trace, first_render, first_operation):
@@ -96,7 +102,7 @@ def _render_once(text: str, variables: Any, evaluate: Any, render: Callable[[], 
             *trace,
             first_render,
             first_operation,
-            list(_noted),
+            list(dict.fromkeys(_noted[first_noted:])),
         )
         _results[text] = [result, *_results.get(text, ())][:_MOST_RESULTS]
     return value
@@ -113,7 +119,8 @@ def _manner(text: str, evaluate: Any, seen: record.TaskRecord) -> tuple[Any, ...
         environment = state.get("_environment") or templar.environment
         of_templar += type(environment), environment.variable_start_string
     options = [*map(type, arguments[:1]), *arguments[1:], evaluate.keywords]
-    return fingerprints.of_value(text), evaluate.func, of_templar, options, seen.purpose
+    purpose = renders.stack[-1].event["purpose"] if renders.stack else seen.purpose
+    return fingerprints.of_value(text), evaluate.func, of_templar, options, purpose
 
 
 def _is_classic_condition(evaluate: Any) -> bool:
@@ -164,10 +171,12 @@ def _repeat(result: _Result, variables: Any, seen: record.TaskRecord) -> Any:
     render_shift = len(seen.renders) - result.first_render
     operation_shift = len(seen.operations) - result.first_operation
     here = renders.place_in(seen)
+    outer = renders.stack[-1].index if renders.stack else None
     for event in result.renders:
-        parent = event["parent"]
-        event = {key: part for key, part in event.items() if key != "moment"}
-        event.update(here, parent=None if parent is None else parent + render_shift)
+        parent = outer if event is result.renders[0] else event["parent"] + render_shift
+        event = {**event, "moment": None, **here, "parent": parent}
+        if event["moment"] is None:
+            del event["moment"]
         seen.renders.append(event)
     for operation in result.operations:
         operands = [

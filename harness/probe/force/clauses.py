@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import NamedTuple
 
 import jinja2
@@ -19,6 +20,7 @@ class Clause(NamedTuple):
     behind: tuple[tuple[str, bool], ...]
 
 
+@functools.lru_cache(maxsize=8192)
 def clauses_of(condition: str) -> list[Clause]:
     """Nothing for a condition that is a single clause, or that Jinja cannot read."""
     source = "{{ " + condition + " }}"

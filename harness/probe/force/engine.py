@@ -13,11 +13,12 @@ from ansible.playbook.conditional import Conditional
 from ansible.plugins import loader as loaders
 from ansible.plugins.action import ActionBase
 
-from .. import settings
+from .. import record, settings
 from ..ownership import builtin_name
 from ..patching import optional_module, templating_engine
 from ..plugin_loaders import scope_of_task
 from ..recorded import short_name
+from ..shapes import snapshot
 from . import guard
 
 # From 2.19.
@@ -43,9 +44,6 @@ class _MadeUpModule(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: Any = None, task_vars: Any = None) -> Any:
         name = _MODULE_OF_ACTION.get(short_name(self._task.action), self._task.action)
-        # Making up a result means reading the module, and most results are thrown away.
-        if not (self._task.register or settings.stubs or name.endswith(("setup", "_facts"))):
-            return {}
         try:
             return self._execute_module(module_name=name, task_vars=task_vars)
         except Exception as error:
@@ -148,6 +146,14 @@ class Engine:
 
     def run(self, arguments: dict[str, Any], variables: Any) -> dict[str, Any]:
         """The action's result. A module's is made up, or comes from the user's stubs."""
+        scope = scope_of_task(self._task)
+        runs_its_plugin = self._runs_its_plugin(scope)
+        # Making up a result means reading the module, and most results are thrown away.
+        is_gathering = self._task.action.endswith(("setup", "_facts"))
+        if not (runs_its_plugin or is_gathering or self._task.register or settings.stubs):
+            assert record.current is not None
+            record.current.attempt.setdefault("plugin_args", snapshot(arguments))
+            return {}
         task = self._task.copy(exclude_parent=True, exclude_tasks=True)
         task._parent, task.args = self._task._parent, dict(arguments)
         task.async_val, task.check_mode, task.delegate_to = 0, False, None
@@ -161,8 +167,7 @@ class Engine:
                 "templar": template.Templar(loader=self._loader, variables=variables),
                 "shared_loader_obj": loaders,
             }
-            scope = scope_of_task(task)
-            if self._runs_its_plugin(scope):
+            if runs_its_plugin:
                 action = loaders.action_loader.get(task.action, **parts, **scope)
             else:
                 action = _MadeUpModule(**parts)

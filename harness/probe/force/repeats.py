@@ -5,9 +5,9 @@ that it stored and the files that it included. When the same task later finds th
 sources, on any host, in any playbook or with any edits, only the consequences are repeated. The
 trace then names the first visit, and `runner/visits.py` puts that visit's event in its place.
 
-That needs the task to be reached in the same way too. In a large project each playbook reaches the
-shared roles in another way, and with other groups. There a task may **borrow** the visit of an
-earlier playbook that read the same values, as long as it has no condition that is yet to be seen.
+A large playbook comes by the same tasks with ever other values, and so does each playbook after it.
+There a task is evaluated once for each host, and later **borrows** that visit whatever it would
+read. A task that works out the name of a file to load never borrows, since it may find a new one.
 """
 
 from __future__ import annotations
@@ -26,13 +26,6 @@ from . import shortcuts
 # The name of a method of `Consequences`, and its arguments.
 Consequence = Tuple[str, Tuple[Any, ...]]
 
-_OF_THE_PLAYBOOK = frozenset(
-    {"groups", "group_names", "ansible_search_path", "play_hosts", "ansible_play_batch"}
-    | {"ansible_play_hosts", "ansible_play_hosts_all", "inventory_file", "inventory_dir"}
-    # On one system, these differ only in what the playbook has gathered so far.
-    | {"ansible_facts"}
-)
-
 
 class Occasion(NamedTuple):
     """A task that is about to be visited, in digests."""
@@ -41,68 +34,81 @@ class Occasion(NamedTuple):
     # With what it inherits, where it looks for files, and what must hold for a run to get there.
     reached: str
     conditions: list[str]
-    # False for an include or a task that sets variables, since the way there decides what it does.
-    may_borrow: bool
+    # Visits with the same turn may stand for each other. Empty for a task that never borrows.
+    turn: str
 
 
 class Remembered(NamedTuple):
     identity: str
     reached: str
     conditions: list[str]
-    system: dict[str, Any]
     fingerprints: list[tuple[Source, str]]
     rendered: list[str]
     # Pickled, so that each repeat gets values of its own.
     consequences: bytes
 
 
-# For each task, as it is written. Each is pickled until it is needed.
-_visits: dict[str, list[Any]] = {}
-_lent: set[str] = set()
+# By identity. Each is pickled until it is needed.
+_visits: dict[str, Any] = {}
+# The identities of each task's visits, by how it is written.
+_of_task: dict[str, list[str]] = {}
+# The identity of the visit to borrow, by turn. None in a run that does not borrow.
+_on_offer: dict[str, str] | None = None
 _conditions_seen: set[str] = set()
 
 
 def load() -> None:
     """Take in what the earlier runs of the command have remembered."""
-    with contextlib.suppress(FileNotFoundError), open(_file("lent")) as lent:
-        _lent.update(lent.read().split())
+    global _on_offer
+    turns = {}
     with contextlib.suppress(FileNotFoundError, EOFError), open(_file("earlier"), "rb") as source:
         while True:
-            task, visit = pickle.load(source)
-            _visits.setdefault(task, []).append(visit)
+            identity, written, turn, visit = pickle.load(source)
+            turns[identity] = turn
+            _keep(identity, written, visit)
+    with contextlib.suppress(FileNotFoundError), open(_file("lent")) as file:
+        lent = [identity for identity in file.read().split() if turns.get(identity)]
+        _on_offer = {turns[identity]: identity for identity in reversed(lent)}
 
 
-def find(occasion: Occasion, sources: Sources) -> Remembered | None:
-    """A visit to repeat. One that is borrowed has no `reached`."""
-    visits = _visits_of(occasion.written)
+def _keep(identity: str, written: str, visit: Any) -> None:
+    if identity not in _visits:
+        _visits[identity] = visit
+        _of_task.setdefault(written, []).append(identity)
+
+
+def _visit(identity: str) -> Remembered:
+    if isinstance(_visits[identity], bytes):
+        _visits[identity] = Remembered(*pickle.loads(_visits[identity]))
+    visit: Remembered = _visits[identity]
+    return visit
+
+
+def to_borrow(occasion: Occasion) -> Remembered | None:
+    """None also for a task under a condition that is yet to be evaluated."""
     unseen = set(occasion.conditions) - _conditions_seen
     _conditions_seen.update(unseen)
-    for visit in visits:
-        if visit.reached == occasion.reached and _finds_the_same(visit, sources, frozenset()):
+    if not _on_offer or occasion.turn not in _on_offer:
+        return None
+    visit = _visit(_on_offer[occasion.turn])
+    return visit if unseen.issubset(visit.conditions) else None
+
+
+def to_repeat(occasion: Occasion, sources: Sources) -> Remembered | None:
+    for visit in map(_visit, reversed(_of_task.get(occasion.written, ()))):
+        if visit.reached == occasion.reached and _finds_the_same(visit, sources):
+            _offer(occasion, visit)
             return visit
-    for visit in visits if occasion.may_borrow else ():
-        is_on_offer = visit.identity in _lent and unseen.issubset(visit.conditions)
-        if (
-            is_on_offer
-            and visit.system == settings.system
-            and _finds_the_same(visit, sources, _OF_THE_PLAYBOOK)
-        ):
-            return visit._replace(reached="")
     return None
 
 
-def _visits_of(written: str) -> list[Remembered]:
-    """The latest first."""
-    visits = _visits.get(written, [])
-    for index, visit in enumerate(visits):
-        if isinstance(visit, bytes):
-            visits[index] = Remembered(*pickle.loads(visit))
-    return visits[::-1]
+def _finds_the_same(visit: Remembered, sources: Sources) -> bool:
+    return all(sources.fingerprint(source) == was for source, was in visit.fingerprints)
 
 
-def _finds_the_same(visit: Remembered, sources: Sources, but_for: frozenset[str]) -> bool:
-    compared = (pair for pair in visit.fingerprints if pair[0][1] not in but_for)
-    return all(sources.fingerprint(source) == was for source, was in compared)
+def _offer(occasion: Occasion, visit: Remembered) -> None:
+    if _on_offer is not None and occasion.turn:
+        _on_offer.setdefault(occasion.turn, visit.identity)
 
 
 def remember(
@@ -126,13 +132,12 @@ def remember(
     found = [(source, sources.fingerprint(source)) for source in sorted(lasting)]
     rendered = sorted(map(os.path.realpath, reading.rendered))
     identity = digest_of((occasion.written, occasion.reached, found))
-    visit = Remembered(
-        identity, occasion.reached, occasion.conditions, settings.system, found, rendered, pickled
-    )
-    _visits.setdefault(occasion.written, []).append(visit)
+    visit = Remembered(identity, occasion.reached, occasion.conditions, found, rendered, pickled)
+    _keep(identity, occasion.written, visit)
+    _offer(occasion, visit)
     with open(_file("new"), "ab") as file:
-        pickle.dump((occasion.written, pickle.dumps(tuple(visit))), file)
-    return visit.identity
+        pickle.dump((identity, occasion.written, occasion.turn, pickle.dumps(tuple(visit))), file)
+    return identity
 
 
 def _is_temporary(source: Source) -> bool:

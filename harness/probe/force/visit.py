@@ -61,48 +61,57 @@ class Visit:
 
     def run(self) -> list[Included]:
         """Returns what the task includes, for the caller to visit next."""
-        stage, problem = self._stage, None
-        try:
-            variables = stage.variable_manager.get_vars(stage.play, stage.host, self._task)
-        except Exception as error:
-            variables, problem = {}, f"its variables cannot be gathered: {message_of(error)}"
-        variables["ansible_search_path"] = self._files.search_path(self._task)
-        self._occasion = self._occasion_in(variables)
-        sources = Sources(variables, precedence.newest_task_scope, stage.passed_over)
-        earlier = None if problem else repeats.find(self._occasion, sources)
-        if earlier:
-            self._repeat(earlier)
+        self._search_path = self._files.search_path(self._task)
+        self._occasion = self._occasion_here()
+        borrowed = repeats.to_borrow(self._occasion)
+        if borrowed:
+            self._repeat(borrowed, is_borrowed=True)
+            is_storing = any(method == "store" for method, _ in self._consequences)
+            variables = self._variables()[0] if is_storing else {}
         else:
-            self._evaluate(variables, sources, problem)
-        consequences = Consequences(stage, self._files, self._task, variables)
+            variables, problem = self._variables()
+            self._repeat_or_evaluate(variables, problem)
+        consequences = Consequences(self._stage, self._files, self._task, variables)
         for method, arguments in self._consequences:
             if method != "include":
                 getattr(consequences, method)(*arguments)
         return self._included
 
-    def _occasion_in(self, variables: dict[str, Any]) -> repeats.Occasion:
+    def _variables(self) -> tuple[dict[str, Any], str | None]:
+        """With the reason, if there are none."""
+        stage, own = self._stage, {"ansible_search_path": self._search_path}
+        try:
+            variables = stage.variable_manager.get_vars(stage.play, stage.host, self._task)
+        except Exception as error:
+            return own, f"its variables cannot be gathered: {message_of(error)}"
+        variables.update(own)
+        return variables, None
+
+    def _repeat_or_evaluate(self, variables: dict[str, Any], problem: str | None) -> None:
+        sources = Sources(variables, precedence.newest_task_scope, self._stage.passed_over)
+        earlier = None if problem else repeats.to_repeat(self._occasion, sources)
+        if earlier:
+            self._repeat(earlier, is_borrowed=False)
+        else:
+            self._evaluate(variables, sources, problem)
+
+    def _occasion_here(self) -> repeats.Occasion:
         """All that decides the visit, other than what it reads."""
-        task, spelled, digest_of = self._task, fingerprints.spelled, fingerprints.digest_of
+        task, digest_of = self._task, fingerprints.digest_of
         own = [getattr(task, "_ds", None), task.args, task.name, task.action, task.loop]
         inherited = [task.delegate_to, task.no_log, getattr(task, "collections", None)]
         role = task._role and task._role.get_name()
+        spelled = fingerprints.spelled([*own, *inherited])
+        written = digest_of((spelled, origin_of_task(task), role, self._stubs()))
         conditions = list(map(fingerprints.of_value, task.when))
-        is_plain = self._action not in ("set_fact", "include_vars") and not includes.is_include(
-            task
-        )
-        return repeats.Occasion(
-            digest_of((spelled([*own, *inherited]), origin_of_task(task), role, self._stubs())),
-            digest_of(
-                (
-                    conditions,
-                    variables["ansible_search_path"],
-                    self._needs,
-                    observer._includes_around(task),
-                )
-            ),
-            conditions,
-            may_borrow=is_plain,
-        )
+        around = observer._includes_around(task)
+        reached = digest_of((conditions, self._search_path, self._needs, around))
+        is_loading = self._action == "include_vars" or includes.is_include(task)
+        if is_loading and has_tags(str(task.args)):
+            return repeats.Occasion(written, reached, conditions, turn="")
+        variants = [text for kind, text in self._needs if kind == "made up"]
+        turn = digest_of((written, str(self._stage.host.name), variants))
+        return repeats.Occasion(written, reached, conditions, turn)
 
     def _stubs(self) -> list[Any]:
         """Those that may answer for the task. An action plugin may call any module."""
@@ -119,9 +128,9 @@ class Visit:
                 found.append((stub, turn, stub["host"] and self._stage.host.name))
         return found
 
-    def _repeat(self, earlier: repeats.Remembered) -> None:
+    def _repeat(self, earlier: repeats.Remembered, *, is_borrowed: bool) -> None:
         where = {"host": str(self._stage.host.name), "play": playbook.play_index}
-        stream.emit("repeat", visit=earlier.identity, is_borrowed=not earlier.reached, **where)
+        stream.emit("repeat", visit=earlier.identity, is_borrowed=is_borrowed, **where)
         self._files.rendered.update(earlier.rendered)
         self._consequences = pickle.loads(earlier.consequences)
         for method, parts in self._consequences:
@@ -242,8 +251,9 @@ class Visit:
             return {}
         result = {"changed": False, "failed": False, **self._act(arguments, variables, needs)}
         self._branches.evaluate(variables, needs)
-        if is_whole or self._action != "include_vars":
-            self._consequences.append(("store", (result.get("ansible_facts") or {}, bool(needs))))
+        facts = result.get("ansible_facts") or {}
+        if self._action == "set_fact" or (facts and (is_whole or self._action != "include_vars")):
+            self._consequences.append(("store", (facts, bool(needs))))
         self._is_forced = self._is_forced or bool(needs)
         variables = {**variables, **dict.fromkeys(self._registers, as_module_result(result))}
         for keyword in _OF_THE_RESULT:

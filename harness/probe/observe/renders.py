@@ -8,7 +8,7 @@ import re
 import sys
 from typing import Any, Callable
 
-from .. import record
+from .. import record, settings
 from ..patching import harmless
 from ..shapes import shape, snapshot
 from .errors import builtin_cause, crash_of, message_of
@@ -19,15 +19,15 @@ from .tracebacks import traceback_of
 
 _MOST_CHARACTERS = 1 << 16
 # About how many frames the hooks add for each level of templates within templates.
-_HOOK_FRAMES = 8
+_HOOK_FRAMES = 12
 _ONE_NAME = re.compile(r"\s*(?:\{\{)?\s*(\w+)\s*(?:\}\})?\s*")
 NOTHING = object()
 
 stack: list[Render] = []
 end_listeners: list[Callable[[Render, Any], None]] = []
 failure_listeners: list[Callable[[BaseException, Render], None]] = []
-# May answer for a template that no other one contains. It gets what `watch` gets, and how to go on.
-around_outermost: Callable[[str, Any, Any, Callable[[], Any]], Any] | None = None
+# May answer for a template in its place. It gets what `watch` gets, and how to go on.
+shortcut: Callable[[str, Any, Any, Callable[[], Any]], Any] | None = None
 
 
 def place_in(task: record.TaskRecord) -> dict[str, Any]:
@@ -152,7 +152,8 @@ def watch(
     _is_shortcut_tried: bool = False,
 ) -> Any:
     """Return `evaluate()`, recording it as a render. `inspect(render, result)` may add to it."""
-    if around_outermost and not stack and not _is_shortcut_tried:
+    joins = bool(stack) and not stack[-1].in_jinja
+    if shortcut and not joins and not _is_shortcut_tried and (settings.force or not stack):
         go_on = functools.partial(
             watch,
             text,
@@ -163,8 +164,7 @@ def watch(
             inspect=inspect,
             _is_shortcut_tried=True,
         )
-        return around_outermost(text, variables, evaluate, go_on)
-    joins = bool(stack) and not stack[-1].in_jinja
+        return shortcut(text, variables, evaluate, go_on)
     render = stack[-1] if joins else _begin(text, variables, purpose)
     if render is None:
         return evaluate()

@@ -3,15 +3,16 @@
 The plan has every playbook on every system that it names, and a play for every role. Most of that
 would show nothing new. So a role gets its own play only if no playbook has applied it, and a
 playbook is tried on a further system only if it brings tasks that ask for the system, and that no
-earlier playbook has tried there. Several cases run at once, but each decision rests on the cases
-before it in the plan, so the same ones are checked however fast each is.
+earlier playbook has tried there. The first large case that applies a role lends its visits to the
+later ones, which wait for it. Several cases run at once, but each decision rests on the cases
+before it in the plan, so the result is the same however fast each is.
 """
 
 import contextlib
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent import futures
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -23,8 +24,6 @@ from harness.workflows.run import Runner
 
 T = TypeVar("T")
 
-# In a case with more tasks than this, a task that only has other values does not count as new.
-_MOST_TASKS_BY_VALUE = 200
 _GRACE_SECONDS = 3
 
 
@@ -35,20 +34,24 @@ class _Entry(Generic[T]):
     awaits: "_Entry[T] | None" = None
     # The role that it is only here for, in case nothing else applies that.
     spare_role: Path | None = None
+    lenders: "list[_Entry[T]]" = field(default_factory=list)
     result: "futures.Future[T] | None" = None
+    # Those of a large case, once it has been checked.
+    visits: tuple[str, ...] = ()
 
 
 class Agenda(Generic[T]):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._waiting: list[_Entry[T]] = []
-        self._add(list(plan.of_playbooks()))
+        # By a family of systems and a role.
+        self._lenders: dict[tuple[str, Path], _Entry[T]] = {}
+        self._add(sorted(plan.of_playbooks(), key=_precedence))
         for role in plan.named_roles:
             self._add(list(plan.of_role(role)))
         self._spare_roles = [role for role in plan.roles if role not in plan.named_roles]
         # Each family of systems, with a task that is tried on it.
         self._tried: set[tuple[str, Hashable]] = set()
-        self._lent_visits: frozenset[str] = frozenset()
 
     @property
     def waiting(self) -> list[Subject]:
@@ -84,20 +87,23 @@ class Agenda(Generic[T]):
         started: list[futures.Future[T]] = []
         try:
             while self._fill_up(at_once + spare):
-                for entry in [entry for entry in self._waiting if not entry.awaits][
-                    : at_once + spare
-                ]:
-                    if entry.result is None:
-                        entry.subject = self._with_lent_visits(entry.subject)
-                        entry.result = _in_a_thread(check, entry.subject)
-                        started.append(entry.result)
                 entry = self._waiting[0]
-                assert entry.result is not None
+                running = [result for result in started if not result.done()]
+                for ready in self._ready()[: max(0, at_once + spare - len(running))]:
+                    ready.subject = _with_lent_visits(ready)
+                    ready.result = _in_a_thread(check, ready.subject)
+                    running.append(ready.result)
+                    started.append(ready.result)
+                if entry.result is None or not entry.result.done():
+                    futures.wait(running, return_when=futures.FIRST_COMPLETED)
+                    continue
                 result = entry.result.result()
                 del self._waiting[0]
                 traces = forced_traces(result)
                 self._strike_off(entry, traces[0] if traces else None)
-                self._lend(traces)
+                if entry.subject.is_large:
+                    visits = (task.visit for trace in traces for task in trace.tasks)
+                    entry.visits = tuple(dict.fromkeys(filter(None, visits)))
                 # It runs while another's traces are read. The first has the most to pass on.
                 spare = min(1, runner.jobs - 1)
                 yield entry.subject, result
@@ -109,13 +115,10 @@ class Agenda(Generic[T]):
                     futures.wait(started, _GRACE_SECONDS)
             raise
 
-    def _lend(self, traces: Sequence[Trace]) -> None:
-        """A small case is evaluated anew for each playbook, which may reach it in another way."""
-        large = (trace for trace in traces if len(trace.tasks) > _MOST_TASKS_BY_VALUE)
-        self._lent_visits |= {task.visit for trace in large for task in trace.tasks if task.visit}
-
-    def _with_lent_visits(self, subject: Subject) -> Subject:
-        return replace(subject, case=replace(subject.case, lent_visits=self._lent_visits))
+    def _ready(self) -> list[_Entry[T]]:
+        waiting = set(self._waiting)
+        unstarted = (entry for entry in self._waiting if entry.result is None and not entry.awaits)
+        return [entry for entry in unstarted if waiting.isdisjoint(entry.lenders)]
 
     def _add(self, subjects: Sequence[Subject], spare_role: Path | None = None) -> None:
         firsts: dict[object, _Entry[T]] = {}
@@ -123,6 +126,12 @@ class Agenda(Generic[T]):
             entry: _Entry[T] = _Entry(subject, firsts.get(subject.case.playbook), spare_role)
             firsts.setdefault(subject.case.playbook, entry)
             self._waiting.append(entry)
+            for role in sorted(subject.roles):
+                lender = self._lenders.get((_family_of(subject), role))
+                if lender is None and subject.is_large and not spare_role:
+                    self._lenders[_family_of(subject), role] = entry
+                elif lender and lender not in entry.lenders:
+                    entry.lenders.append(lender)
 
     def _fill_up(self, wanted: int) -> bool:
         """Plans for spare roles, once the playbooks are through. Says whether any case is left."""
@@ -150,12 +159,13 @@ class Agenda(Generic[T]):
     def _needless_systems(self, trace: Trace, others: list[_Entry[T]]) -> list[_Entry[T]]:
         if not others or trace.fatal or systems.picks_vars_files(trace):
             return []
-        asking = {_as_tried(task, trace): task for task in systems.tasks_that_ask(trace)}
+        is_coarse = others[0].subject.is_large or bool(others[0].lenders)
+        asking = {_as_tried(task, is_coarse): task for task in systems.tasks_that_ask(trace)}
         needless = []
         for entry in others:
-            family = entry.subject.case.system["os_family"]
+            family = _family_of(entry.subject)
             new = [task for key, task in asking.items() if (family, key) not in self._tried]
-            if new and (len(trace.tasks) <= _MOST_TASKS_BY_VALUE or systems.concerns(family, new)):
+            if new and (not is_coarse or systems.concerns(family, new)):
                 self._tried.update((family, key) for key in asking)
                 self._tried.update((family, task.origin) for task in asking.values())
             else:
@@ -163,8 +173,26 @@ class Agenda(Generic[T]):
         return needless
 
 
-def _as_tried(task: TaskRun, trace: Trace) -> Hashable:
-    if len(trace.tasks) > _MOST_TASKS_BY_VALUE:
+def _precedence(subject: Subject) -> int:
+    """The largest first, since it leaves the least for the others. Small ones keep their order."""
+    return -len(subject.roles) if subject.is_large else 0
+
+
+def _family_of(subject: Subject) -> str:
+    return str(subject.case.system.get("os_family", systems.SYSTEMS[0].family))
+
+
+def _with_lent_visits(entry: _Entry[T]) -> Subject:
+    subject = entry.subject
+    if not subject.is_large and not entry.lenders:
+        return subject
+    lent = tuple(visit for lender in entry.lenders for visit in lender.visits)
+    return replace(subject, case=replace(subject.case, lent_visits=lent))
+
+
+def _as_tried(task: TaskRun, is_coarse: bool) -> Hashable:
+    """In a large project, a task that only has other values does not count as new."""
+    if is_coarse:
         return task.origin
     return task.visit or task
 

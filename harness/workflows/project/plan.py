@@ -4,6 +4,7 @@ A play or an inventory that is lacking goes to a scratch folder, never among the
 """
 
 import contextlib
+import functools
 import itertools
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -24,6 +25,8 @@ from harness.workflows.project.systems import systems_named
 
 MADE_UP_HOST = "made-up-host"
 _MOLECULE_ROLE = "MOLECULE_PROJECT_DIRECTORY"
+# Of task files, which is about 500 tasks.
+_MOST_LINES_OF_A_SMALL_CASE = 5000
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,9 @@ class Subject:
     case: Case
     # A role's test playbook, which may need things that only its own CI has.
     is_optional: bool = False
+    # Those that it applies, as far as its text and theirs tell.
+    roles: frozenset[Path] = frozenset()
+    is_large: bool = False
 
 
 def case_name(role: Path) -> str:
@@ -50,6 +56,8 @@ class Plan:
         self.cwd = base.cwd
         self._named = [Path(os.path.abspath(base.cwd / path)) for path in paths or ["."]]
         self._written = 0
+        self._roles_named_by = functools.cache(roles.roles_named_by)
+        self._lines_of = functools.cache(_lines_of_tasks)
         # Each playbook and role, with the folder that the user named.
         self.playbooks: dict[Path, Path] = {}
         self.roles: dict[Path, Path] = {}
@@ -111,7 +119,8 @@ class Plan:
                 # Before the user's own, which then win.
                 aims = [f"--extra-vars={name}={MADE_UP_HOST}" for name in names]
                 case = replace(case, ansible_args=[*aims, *case.ansible_args])
-            yield from self._on_each_system(self._shown(playbook), case, code)
+            subject = self._subject(self._shown(playbook), case, files, used)
+            yield from self._on_each_system(subject, code)
 
     def of_role(self, role: Path) -> Iterator[Subject]:
         """The role in a play of its own, and then in each of its test playbooks."""
@@ -122,7 +131,8 @@ class Plan:
             playbook=self._write("play.yml", [_play(role)]),
             plugin_folders=[*case.plugin_folders, *_homes(role, top)],
         )
-        on_systems = list(self._on_each_system(case_name(role), case, _code(role)))
+        subject = self._subject(case_name(role), case, [], [role])
+        on_systems = list(self._on_each_system(subject, _code(role)))
         yield from on_systems
         for playbook in layout.test_playbooks(role):
             if names := roles.names_in_test(playbook, role):
@@ -141,16 +151,26 @@ class Plan:
                 # Only where it is needed, since another environment takes another server.
                 if _MOLECULE_ROLE in SourceFile(str(playbook)).text:
                     case = replace(case, env={_MOLECULE_ROLE: str(role), **case.env})
-                yield Subject(self._shown(playbook), case, is_optional=True)
+                yield replace(subject, name=self._shown(playbook), case=case, is_optional=True)
 
-    def _on_each_system(self, name: str, case: Case, code: list[Path]) -> Iterator[Subject]:
-        has_real_facts = case.facts or case.replay
+    def _subject(self, name: str, case: Case, playbooks: list[Path], named: list[Path]) -> Subject:
+        applied = list(dict.fromkeys(role.resolve() for role in named if role.is_dir()))
+        for role in applied:
+            homes = [parent for parent in role.parents if parent.name == "roles"]
+            further = self._roles_called(self._roles_named_by(role), homes)
+            applied += {other.resolve() for other in further if other.is_dir()}.difference(applied)
+        is_large = sum(map(self._lines_of, (*playbooks, *applied))) > _MOST_LINES_OF_A_SMALL_CASE
+        return Subject(name, case, roles=frozenset(applied), is_large=is_large)
+
+    def _on_each_system(self, subject: Subject, code: list[Path]) -> Iterator[Subject]:
+        has_real_facts = subject.case.facts or subject.case.replay
         systems = [] if has_real_facts else systems_named(code)
         # Code that names only one family also has something to do on all others.
         if not any(system.family == "Debian" for system in systems):
-            yield Subject(name, case)
+            yield subject
         for system in systems:
-            yield Subject(f"{name} on {system.label}", replace(case, system=system.facts))
+            case = replace(subject.case, system=system.facts)
+            yield replace(subject, name=f"{subject.name} on {system.label}", case=case)
 
     def _case(self, top: Path, groups: list[str], needed: Mapping[str, Any] = {}) -> Case:
         """The shared case, with the folder's settings and an inventory if it has none."""
@@ -178,6 +198,9 @@ class Plan:
         """The roles that the playbooks name, as far as they lie in the usual places."""
         homes = (*(file.parent / "roles" for file in playbooks), self._base.cwd / "roles")
         names = {name for file in playbooks for name in layout.role_names(file)}
+        return self._roles_called(names, homes)
+
+    def _roles_called(self, names: Collection[str], homes: Collection[Path]) -> list[Path]:
         short_names = {short_name(name) for name in names}
         known = [role for role in self.roles if role.name in short_names]
         return [*known, *(home / name for home in set(homes) for name in names)]
@@ -198,6 +221,11 @@ def _with_imports(playbook: Path) -> list[Path]:
     for file in files:
         files += (each for each in layout.imported_playbooks(file) if each not in files)
     return files
+
+
+def _lines_of_tasks(playbook_or_role: Path) -> int:
+    files = layout.task_files(playbook_or_role) if playbook_or_role.is_dir() else [playbook_or_role]
+    return sum(SourceFile(str(file)).text.count("\n") for file in files)
 
 
 def _code(role: Path) -> list[Path]:

@@ -24,6 +24,17 @@ def required_variables(role: Path) -> dict[str, Any]:
     }
 
 
+def roles_named_by(role: Path) -> list[str]:
+    """Its dependencies, and the roles that its tasks include."""
+    dependencies = yaml.at(_first(role, "meta/main"), "dependencies")
+    entries = [entry for _, entry in yaml.entries(dependencies)] if dependencies else []
+    names = [_text(entry, "role") or _text(entry, "name") or _text(entry) for entry in entries]
+    for file in layout.task_files(role):
+        if "_role" in SourceFile(str(file)).text:
+            names += layout.role_names(file)
+    return list(filter(None, names))
+
+
 def names_in_test(playbook: Path, role: Path) -> list[str]:
     """The names under which one of the role's test playbooks applies it, if it does."""
     meta = _first(role, "meta/main")
