@@ -165,12 +165,16 @@ class Case(Options):
     # Those of them that it may borrow, as `probe/force/repeats.py` says. With None it borrows none,
     # not even its own.
     lent_visits: tuple[str, ...] | None = field(default=None, compare=False)
+    # Those of them that it must evaluate anew.
+    stale_visits: tuple[str, ...] = field(default=(), compare=False)
     # Contents that Ansible reads in place of these files' own, by their real paths.
     overlay: Mapping[Path, bytes] = field(default_factory=dict)
     # Like `env`, but set only once Ansible is loaded, so that no new server is needed.
     late_env: Mapping[str, str] = field(default_factory=dict)
     # Go on without roles and modules that are not installed. The trace names them.
     stand_ins: bool = False
+    # Leave out a task that Ansible cannot load, and force the rest of a template that fails.
+    salvages: bool = False
     # With `stand_ins`, the folders of roles that Ansible's own search does not find by these names.
     role_aliases: Mapping[str, str] = field(default_factory=dict)
     # Facts that replace those of the made-up Ubuntu host, without their `ansible_` prefix.

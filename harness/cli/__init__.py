@@ -1,5 +1,6 @@
 """The `ansible-harness` command. Each subcommand is a module, imported only when it is run."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -55,6 +56,8 @@ def cli() -> None:
 def main() -> None:
     """Runs a command and exits with the status that it returns, or 0 if it returns none."""
     tolerate_closed_streams()
+    # Traces are millions of objects with no cycles, which Python would search again and again.
+    gc.set_threshold(50_000, 20, 20)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     try:

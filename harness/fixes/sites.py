@@ -1,7 +1,7 @@
 """A template that ran, joined to where it is written and to the values that its parts had."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -222,15 +222,42 @@ def sites_of(trace: Trace, task: TaskRun, render: Render) -> list[WrittenTemplat
 
 def edited_sites(trace: Trace, edits: Sequence[Edit]) -> Iterator[WrittenTemplate]:
     """The templates that ran and hold one of the edits, each on a few of its hosts."""
-    files = {edit.file for edit in edits}
-    turns: Counter[object] = Counter()
-    for task in trace.tasks:
-        for render in task.renders:
-            is_elsewhere = render.origin and render.origin.line and render.origin.file not in files
-            turns[task.origin, render.text] += 1
-            if not is_elsewhere and turns[task.origin, render.text] <= _MOST_TURNS:
-                sites = sites_of(trace, task, render)
-                yield from (site for site in sites if any(map(site.holds, edits)))
+    if _SitesByFile not in trace.derived:
+        trace.derived[_SitesByFile] = _SitesByFile(trace)
+    index: _SitesByFile = trace.derived[_SitesByFile]
+    near = (site for file in dict.fromkeys(edit.file for edit in edits) for site in index.of(file))
+    return (site for site in near if any(map(site.holds, edits)))
+
+
+class _SitesByFile:
+    """The templates that may be written in each file. Finding where one stands costs far more."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._renders: dict[str, list[tuple[TaskRun, Render]]] = defaultdict(list)
+        self._sites: dict[str, list[WrittenTemplate]] = {}
+        turns: Counter[object] = Counter()
+        for task in (task for task in trace.tasks if not task.is_borrowed):
+            for render in task.renders:
+                turns[task.origin, render.text] += 1
+                if turns[task.origin, render.text] <= _MOST_TURNS:
+                    for file in _possible_files(task, render):
+                        self._renders[file].append((task, render))
+
+    def of(self, file: str) -> list[WrittenTemplate]:
+        if file not in self._sites:
+            renders = self._renders[file]
+            self._sites[file] = [site for pair in renders for site in sites_of(self._trace, *pair)]
+        return self._sites[file]
+
+
+def _possible_files(task: TaskRun, render: Render) -> set[str]:
+    if render.origin and render.origin.line:
+        return {render.origin.file}
+    layers = (layer for variable in task.variables for layer in variable.layers)
+    origins = (render.origin, task.origin, *(layer.origin for layer in layers))
+    included = (operation.file for operation in task.operations if operation.file)
+    return {*(origin.file for origin in origins if origin), *included}
 
 
 def clauses_of(template: jinja.Template | None) -> Iterator[nodes.Expr]:

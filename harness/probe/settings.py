@@ -24,12 +24,16 @@ plugin_folders: list[str] = []
 collection_paths: list[str] = []
 keep_going = False
 stand_ins = False
+salvages = False
 role_aliases: dict[str, str] = {}
 system: dict[str, Any] = {}
 force = False
 # For a forced run: values by their names, and by the filters and tests that they suit.
 stand_in_values: dict[str, Any] = {}
 operand_stand_ins: dict[str, Any] = {}
+# The identities of earlier visits that it may borrow, if any, and that it may not even repeat.
+lent_visits: list[str] | None = None
+stale_visits: list[str] = []
 accelerate = False
 measure_lines = False
 replay: dict[str, Any] | None = None

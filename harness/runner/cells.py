@@ -179,7 +179,7 @@ class CellRunner:
             request["settings"]["accelerate"] = self._warm is not False
             request["settings"].update(ledger.settings_for(cell))
             visits = earlier_visits(cell)
-            visits.hand_over(scratch, cell.case.lent_visits)
+            visits.hand_over(scratch)
             try:
                 with reporting_position(raw, say_position):
                     run = server.run(request, raw, cell.case.timeout, self._prompts.ask)

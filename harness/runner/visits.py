@@ -1,10 +1,10 @@
-"""Hands each forced run what the earlier ones of its command have evaluated.
+"""Hands each forced run what the earlier ones of its command have evaluated and compiled.
 
 `probe/force/repeats.py` writes those records and reads them. Here they are only bytes, which stay
 in memory between runs, since they may hold secrets.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,21 +18,23 @@ class EarlierVisits:
     """Those of the runs that would evaluate the same task alike."""
 
     events: dict[str, FirstVisit] = field(default_factory=dict)
-    records: list[bytes] = field(default_factory=list)
+    records: dict[str, list[bytes]] = field(default_factory=lambda: {"visits": [], "code": []})
 
-    def hand_over(self, scratch: Path, lent: Iterable[str] | None) -> None:
-        if self.records:
-            (scratch / "earlier-visits").write_bytes(b"".join(self.records))
-        if lent is not None:
-            (scratch / "lent-visits").write_text("\n".join(lent))
+    def hand_over(self, scratch: Path) -> None:
+        for kind, records in self.records.items():
+            if records:
+                (scratch / f"earlier-{kind}").write_bytes(b"".join(records))
 
     def take_in(self, scratch: Path, trace: Trace) -> None:
         """For a run that has ended by itself. Another thread may hand these over at any time."""
-        file = scratch / "new-visits"
-        if file.exists() and not trace.unfinished and not trace.probe_failures:
-            for identity, visit in first_visits(trace).items():
-                self.events.setdefault(identity, visit)
-            self.records.append(file.read_bytes())
+        files = {kind: scratch / f"new-{kind}" for kind in self.records}
+        if not files["visits"].exists() or trace.unfinished or trace.probe_failures:
+            return
+        for identity, visit in first_visits(trace).items():
+            self.events.setdefault(identity, visit)
+        for kind, file in files.items():
+            if file.exists():
+                self.records[kind].append(file.read_bytes())
 
 
 def earlier_visits(cell: Cell) -> EarlierVisits:

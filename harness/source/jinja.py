@@ -119,7 +119,7 @@ def segments(text: str) -> tuple[Segment, ...]:
     return tuple(found)
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=16_384)
 def parse(text: str) -> Template | None:
     """Parse a template, or an expression if the text has no tags. None if Jinja refuses it."""
     try:

@@ -4,7 +4,7 @@ The first visit may be in the trace of another run. Its secrets are then those o
 since a later task may read what it stored.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -22,6 +22,11 @@ class FirstVisit(NamedTuple):
 def first_visits(trace: Trace) -> dict[str, FirstVisit]:
     own = (task for task in reversed(trace.tasks) if not task.is_borrowed)
     return {task.visit: FirstVisit(task, trace) for task in own if task.visit}
+
+
+def visits_of(tasks: Iterable[TaskRun]) -> tuple[str, ...]:
+    """Their identities, each once and in order."""
+    return tuple(dict.fromkeys(task.visit for task in tasks if task.visit))
 
 
 class Repeats:

@@ -1,20 +1,23 @@
 """Compiles each template once for all in-process workers, for a forced run or for a batch of calls.
 
-What is kept is the code that the environment's own generator made, whatever hooks it has.
+What is kept is the code that the environment's own generator made, whatever hooks it has. A forced
+run also passes it on to the later ones of its command.
 """
 
 from __future__ import annotations
 
 import functools
+import marshal
 import operator
 from typing import Any, Callable
 
 from jinja2 import Environment, nodes
 
 from .. import record, settings, tentative
+from ..observe.operations import journal
 from ..patching import around, optional_module
 
-MOST_TEMPLATES = 5000
+MOST_TEMPLATES = 20_000
 
 _syntax_of = operator.attrgetter(
     *("block_start_string", "block_end_string", "variable_start_string", "variable_end_string"),
@@ -35,7 +38,10 @@ class _Compiled:
         self.is_reusable: bool | None = None
 
 
-_compiled: dict[tuple[Any, ...], _Compiled] = {}
+# By the template's text, and the settings spelled out.
+_compiled: dict[tuple[str, str], _Compiled] = {}
+# Those of earlier runs: the marshalled code, and whether it is reusable.
+_earlier: dict[tuple[str, str], tuple[bytes, bool | None]] = {}
 _expression: str | None = None
 
 
@@ -47,6 +53,19 @@ def install() -> None:
 def forget() -> None:
     """Compiled code depends on which filters and tests there are."""
     _compiled.clear()
+
+
+def take_over(kept: dict[tuple[str, str], tuple[bytes, bool | None]]) -> None:
+    _earlier.update(kept)
+
+
+def to_pass_on() -> dict[tuple[str, str], tuple[bytes, bool | None]]:
+    """What this run has compiled or found out, for `take_over` in another."""
+    return {
+        key: (marshal.dumps(known.code), known.is_reusable)
+        for key, known in _compiled.items()
+        if key not in _earlier or _earlier[key][1] != known.is_reusable
+    }
 
 
 def _note_expression(original: Any, environment: Any, source: str, *args: Any, **kw: Any) -> Any:
@@ -68,8 +87,8 @@ def _compile_once(original: Any, environment: Any, source: Any, *args: Any, **kw
     is_in_process = tentative.is_running or settings.force or settings.batch
     if not is_in_process or text is None or environment.extensions:
         return compile_it()
-    key = (str.__str__(text), is_text, _settings(environment), args, *kwargs.items())
-    known = _compiled.get(key)
+    key = str.__str__(text), repr((is_text, _settings(environment), args, kwargs))
+    known = _compiled.get(key) or _of_an_earlier_run(key)
     if known is None:
         if len(_compiled) >= MOST_TEMPLATES:
             forget()
@@ -84,6 +103,17 @@ def _compile_once(original: Any, environment: Any, source: Any, *args: Any, **kw
     if known.is_reusable:
         return known.code
     return compile_it()
+
+
+def _of_an_earlier_run(key: tuple[str, str]) -> _Compiled | None:
+    if key not in _earlier:
+        return None
+    code, is_reusable = _earlier[key]
+    known = _compiled[key] = _Compiled(marshal.loads(code))
+    known.is_reusable = is_reusable
+    # The code will ask the journal for its text.
+    journal.key_of(key[0])
+    return known
 
 
 def _settings(environment: Any) -> tuple[Any, ...]:

@@ -6,8 +6,11 @@ It takes the place of the strategy, in a run of its own, so the ordinary run is 
 
 def install() -> None:
     """Hook this run's process. A warm server stays unhooked."""
+    from ansible.executor.playbook_executor import PlaybookExecutor
+
     from .. import settings
     from ..accelerate import copies, lazy_variables, readings, renders, templates
+    from ..patching import after
     from . import containers, repeats, shortcuts, stand_ins, walk
 
     templates.install()
@@ -19,5 +22,6 @@ def install() -> None:
         renders.install()
         shortcuts.install()
         repeats.load()
+        after(PlaybookExecutor, "run")(lambda *_call, **_keywords: repeats.pass_on_code())
     stand_ins.install()
     walk.install()

@@ -15,10 +15,11 @@ from __future__ import annotations
 import contextlib
 import os
 import pickle
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Tuple
 
 from .. import settings
-from ..accelerate import renders
+from ..accelerate import renders, templates
 from ..accelerate.fingerprints import Sources, digest_of
 from ..accelerate.readings import Reading, Source
 from . import shortcuts
@@ -58,17 +59,34 @@ _conditions_seen: set[str] = set()
 
 
 def load() -> None:
-    """Take in what the earlier runs of the command have remembered."""
+    """Take in what the earlier runs of the command have remembered and compiled."""
     global _on_offer
-    turns = {}
-    with contextlib.suppress(FileNotFoundError, EOFError), open(_file("earlier"), "rb") as source:
-        while True:
-            identity, written, turn, visit = pickle.load(source)
+    turns, stale = {}, set(settings.stale_visits)
+    for identity, written, turn, visit in _records("earlier-visits"):
+        if identity not in stale:
             turns[identity] = turn
             _keep(identity, written, visit)
-    with contextlib.suppress(FileNotFoundError), open(_file("lent")) as file:
-        lent = [identity for identity in file.read().split() if turns.get(identity)]
+    for kept in _records("earlier-code"):
+        templates.take_over(kept)
+    if settings.lent_visits is not None:
+        lent = [identity for identity in settings.lent_visits if turns.get(identity)]
         _on_offer = {turns[identity]: identity for identity in reversed(lent)}
+
+
+def pass_on_code() -> None:
+    """Call it once, as the run ends."""
+    _add_record("new-code", templates.to_pass_on())
+
+
+def _records(name: str) -> Iterator[Any]:
+    with contextlib.suppress(FileNotFoundError, EOFError), open(_file(name), "rb") as source:
+        while True:
+            yield pickle.load(source)
+
+
+def _add_record(name: str, record: object) -> None:
+    with open(_file(name), "ab") as file:
+        pickle.dump(record, file)
 
 
 def _keep(identity: str, written: str, visit: Any) -> None:
@@ -135,8 +153,9 @@ def remember(
     visit = Remembered(identity, occasion.reached, occasion.conditions, found, rendered, pickled)
     _keep(identity, occasion.written, visit)
     _offer(occasion, visit)
-    with open(_file("new"), "ab") as file:
-        pickle.dump((identity, occasion.written, occasion.turn, pickle.dumps(tuple(visit))), file)
+    _add_record(
+        "new-visits", (identity, occasion.written, occasion.turn, pickle.dumps(tuple(visit)))
+    )
     return identity
 
 
@@ -145,5 +164,5 @@ def _is_temporary(source: Source) -> bool:
     return kind == "file" and os.path.realpath(name).startswith(settings.server_home + os.sep)
 
 
-def _file(which: str) -> str:
-    return os.path.join(settings.scratch, f"{which}-visits")
+def _file(name: str) -> str:
+    return os.path.join(settings.scratch, name)

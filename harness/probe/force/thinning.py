@@ -1,4 +1,4 @@
-"""Keeps the trace of a long forced run small, by not saying twice how a variable got its value.
+"""Keeps the trace of a long forced run small, by not saying twice how a template gave its value.
 
 A project's variables are templates of templates, and most tasks read the same few. Each of those
 templates stays in the trace, with what it read and gave. Its single operations are left out if it
@@ -21,7 +21,7 @@ _told: set[tuple[str, str]] = set()
 def thin_out(seen: record.TaskRecord) -> None:
     repeated = set()
     for index, render in enumerate(seen.renders):
-        if render["parent"] is not None and "result" in render and "error" not in render:
+        if "result" in render and "error" not in render:
             key = (render["text"], render["result"])
             if key in _told:
                 repeated.add(index)

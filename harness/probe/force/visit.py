@@ -102,10 +102,10 @@ class Visit:
         inherited = [task.delegate_to, task.no_log, getattr(task, "collections", None)]
         role = task._role and task._role.get_name()
         spelled = fingerprints.spelled([*own, *inherited])
-        written = digest_of((spelled, origin_of_task(task), role, self._stubs()))
+        written = digest_of((spelled, origin_of_task(task), self._stubs()))
         conditions = list(map(fingerprints.of_value, task.when))
         around = observer._includes_around(task)
-        reached = digest_of((conditions, self._search_path, self._needs, around))
+        reached = digest_of((role, conditions, self._search_path, self._needs, around))
         is_loading = self._action == "include_vars" or includes.is_include(task)
         if is_loading and has_tags(str(task.args)):
             return repeats.Occasion(written, reached, conditions, turn="")

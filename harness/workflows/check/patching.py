@@ -20,7 +20,7 @@ from harness.runner.result import CellResult
 from harness.trace.events import TaskRun
 from harness.trace.failure import first_failure
 from harness.workflows.run import Progress, Runner
-from harness.workflows.trials import patch_of
+from harness.workflows.trials import patch_of, secrets_of
 from harness.workflows.verify.trial import FixTrials
 
 _MOST_FOR_ONE_FAULT = 3
@@ -67,7 +67,7 @@ class Patcher:
     def patch(self, cwd: Path, folder: Path) -> str:
         edits = dict.fromkeys(edit for fix, _ in self._cures for edit in fix.edits)
         runs = [result for _, result in self._cures]
-        return patch_of(edited_files(edits, cwd), runs, folder) if edits else ""
+        return patch_of(edited_files(edits, cwd), secrets_of(runs), folder) if edits else ""
 
 
 def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:

@@ -126,6 +126,10 @@ class ForcedRun:
         self._by_task: dict[TaskRun, _Expressions] = {}
 
     @property
+    def is_broken(self) -> bool:
+        return self.result.outcome == "error" and not self.result.is_bad_input
+
+    @property
     def by_task(self) -> dict[TaskRun, _Expressions]:
         return {task: self.of(task) for task in self.trace.tasks}
 
@@ -165,12 +169,15 @@ def evaluate(
     progress: Progress | None = None,
 ) -> list[ForcedRun]:
     """Has each release evaluate every expression of the case."""
-    case = replace(case.with_fixed_hashes(), force=True, modules="stub", replay=None)
-    results = runner.run([Cell(case, target) for target in targets], progress)
-    for result in results:
-        if result.outcome == "error" and not result.is_bad_input:
-            raise ForcingFailed(f"Forcing failed on {result.cell.target.label}. {result.problem}")
-    return [ForcedRun(result) for result in results]
+    cells = [Cell(forced_case(case), target) for target in targets]
+    runs = [ForcedRun(result) for result in runner.run(cells, progress, diagnosed=False)]
+    for result in (run.result for run in runs if run.is_broken):
+        raise ForcingFailed(f"Forcing failed on {result.cell.target.label}. {result.problem}")
+    return runs
+
+
+def forced_case(case: Case) -> Case:
+    return replace(case.with_fixed_hashes(), force=True, modules="stub", replay=None)
 
 
 def expression_pairs(before: ForcedRun, after: ForcedRun) -> dict[Expression, Expression | None]:

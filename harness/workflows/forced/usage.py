@@ -1,5 +1,6 @@
 """Says which variables a project itself takes for a text or a list, wherever it does so."""
 
+import functools
 from collections.abc import Iterator
 
 from jinja2 import nodes
@@ -28,16 +29,24 @@ _KIND_BY_KEY = {
     "rc": "int",
 }
 
+# The dotted name of an expression, if it has one, and what it is used as.
+_NamedKind = tuple[str | None, str]
+
 
 class UsedKinds:
     def __init__(self, trace: Trace) -> None:
-        self._kinds: dict[tuple[object, str], str] = {}
-        for task in trace.tasks:
+        self._trace = trace
+
+    @functools.cached_property
+    def _kinds(self) -> dict[tuple[object, str], str]:
+        kinds: dict[tuple[object, str], str] = {}
+        for task in self._trace.tasks:
             # What `set_fact` reads of a variable that it replaces says nothing of the new value.
             replaced = task.set_fact_names
-            for node, kind in _uses(task):
-                if (name := _dotted(node)) and name.partition(".")[0] not in replaced:
-                    self._kinds.setdefault(_key(task, name), kind)
+            for name, kind in _uses(task):
+                if name and name.partition(".")[0] not in replaced:
+                    kinds.setdefault(_key(task, name), kind)
+        return kinds
 
     def kind_of(self, task: TaskRun, name: str) -> str | None:
         owner, _, key = name.rpartition(".")
@@ -54,21 +63,28 @@ def _key(task: TaskRun, name: str) -> tuple[object, str]:
     return (task.origin if is_item else None), name
 
 
-def _uses(task: TaskRun) -> Iterator[tuple[nodes.Node, str]]:
+def _uses(task: TaskRun) -> Iterator[_NamedKind]:
     if task.loop and task.loop.is_template and task.loop_with != "first_found":
-        yield from ((node, "list") for node in _outputs(task.loop.text))
+        yield from ((_dotted(node), "list") for node in _outputs(task.loop.text))
     if task.short_action != "set_fact":
         for name, value in (task.raw_args.members or {}).items():
             if name in _TEXT_ARGUMENTS and value.is_template:
-                yield from ((node, "str") for node in _outputs(value.text))
-    for text in {render.text for render in task.renders}:
-        for node in jinja.nodes_in(text):
-            if isinstance(node, nodes.For):
-                yield node.iter, "list"
-            elif isinstance(node, nodes.Filter) and jinja.short_name(node) in _KIND_BY_FILTER:
-                yield node.node or node, _KIND_BY_FILTER[jinja.short_name(node)]
-            elif isinstance(node, nodes.Getattr):
-                yield node.node, "str" if hasattr(str, node.attr) else "dict"
+                yield from ((_dotted(node), "str") for node in _outputs(value.text))
+    for text in dict.fromkeys(render.text for render in task.renders):
+        yield from _uses_in(text)
+
+
+@functools.lru_cache(maxsize=16_384)
+def _uses_in(text: str) -> list[_NamedKind]:
+    found: list[_NamedKind] = []
+    for node in jinja.nodes_in(text):
+        if isinstance(node, nodes.For):
+            found.append((_dotted(node.iter), "list"))
+        elif isinstance(node, nodes.Filter) and jinja.short_name(node) in _KIND_BY_FILTER:
+            found.append((_dotted(node.node or node), _KIND_BY_FILTER[jinja.short_name(node)]))
+        elif isinstance(node, nodes.Getattr):
+            found.append((_dotted(node.node), "str" if hasattr(str, node.attr) else "dict"))
+    return found
 
 
 def _put_into_text(task: TaskRun) -> Iterator[nodes.Expr]:

@@ -18,6 +18,7 @@ from typing import Generic, TypeVar
 
 from harness.trace.events import TaskRun
 from harness.trace.model import Trace
+from harness.trace.repeats import visits_of
 from harness.workflows.project import systems
 from harness.workflows.project.plan import Plan, Subject, case_name
 from harness.workflows.run import Runner
@@ -36,7 +37,7 @@ class _Entry(Generic[T]):
     spare_role: Path | None = None
     lenders: "list[_Entry[T]]" = field(default_factory=list)
     result: "futures.Future[T] | None" = None
-    # Those of a large case, once it has been checked.
+    # What it lends, once it has been checked.
     visits: tuple[str, ...] = ()
 
 
@@ -100,10 +101,9 @@ class Agenda(Generic[T]):
                 result = entry.result.result()
                 del self._waiting[0]
                 traces = forced_traces(result)
-                self._strike_off(entry, traces[0] if traces else None)
                 if entry.subject.is_large:
-                    visits = (task.visit for trace in traces for task in trace.tasks)
-                    entry.visits = tuple(dict.fromkeys(filter(None, visits)))
+                    entry.visits = visits_of(task for trace in traces for task in trace.tasks)
+                self._strike_off(entry, traces[0] if traces else None)
                 # It runs while another's traces are read. The first has the most to pass on.
                 spare = min(1, runner.jobs - 1)
                 yield entry.subject, result

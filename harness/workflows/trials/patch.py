@@ -22,13 +22,18 @@ class _Hunk(NamedTuple):
         return [line[1:] for line in self.lines if line[0] in (" ", sign)]
 
 
-def patch_of(files: Mapping[Path, bytes], runs: Iterable[CellResult], folder: Path = Path()) -> str:
+def secrets_of(runs: Iterable[CellResult]) -> Secrets:
+    secrets = Secrets()
+    for run in runs:
+        secrets.take_over(run.trace.secrets)
+    return secrets
+
+
+def patch_of(files: Mapping[Path, bytes], secrets: Secrets, folder: Path = Path()) -> str:
     """A patch that applies in `folder`, and gives the files these contents.
 
-    A change that `git apply` would refuse, or that stands beside a secret of one of the runs,
-    becomes a comment.
+    A change that `git apply` would refuse, or that stands beside a secret, becomes a comment.
     """
-    secrets = [run.trace.secrets for run in dict.fromkeys(runs)]
     return "".join(
         line for file in sorted(files) for line in _file_patch(file, files[file], secrets, folder)
     )
@@ -43,7 +48,7 @@ def _is_patch(path: Path) -> bool:
         return bool(re.match(rb"--- a/|# .*: left out, since", file.readline(8192)))
 
 
-def _file_patch(file: Path, content: bytes, secrets: list[Secrets], folder: Path) -> Iterator[str]:
+def _file_patch(file: Path, content: bytes, secrets: Secrets, folder: Path) -> Iterator[str]:
     old, new = (text.decode("utf-8", "surrogateescape") for text in (file.read_bytes(), content))
     name = os.path.relpath(file, folder)
     obstacle = _obstacle(name)
@@ -80,10 +85,10 @@ def _file_patch(file: Path, content: bytes, secrets: list[Secrets], folder: Path
                 yield "\n\\ No newline at end of file\n"
 
 
-def _has_secret(lines: list[str], secrets: list[Secrets]) -> bool:
+def _has_secret(lines: list[str], secrets: Secrets) -> bool:
     hunk = _Hunk(0, lines)
     text = "".join((*hunk.side("-"), *hunk.side("+")))
-    return any(known.scrub_source(text) != text for known in secrets)
+    return secrets.scrub_source(text) != text
 
 
 def _obstacle(name: str) -> str | None:

@@ -24,10 +24,10 @@ from harness.runner.result import CellResult
 from harness.source.file import SourceFile
 from harness.trace.changes import Change
 from harness.trace.events import Prerequisite
-from harness.workflows.trials import patch_of
+from harness.workflows.trials import patch_of, secrets_of
 from harness.workflows.upgrade.deprecations import DeprecationPatch
-from harness.workflows.upgrade.proof import Line, Overlay, PatchVerdict, Prover
-from harness.workflows.upgrade.results import Check, UpgradeResult, changes_in, position
+from harness.workflows.upgrade.proof import Overlay, PatchVerdict, Prover
+from harness.workflows.upgrade.results import Check, Line, UpgradeResult, changes_in, position
 
 MOST_OFFERS = 4
 MOST_TRIALS = 12
@@ -60,7 +60,7 @@ class _PatchSearch:
         self._upgrade = upgrade
         self._prover = prover
         self._scratch = scratch
-        self._results = [result for check in upgrade.checks for result in check.results]
+        self._secrets = secrets_of(result for check in upgrade.checks for result in check.results)
         self._overlay: Overlay = {}
         self._cured: set[Line] = set()
         self._fixes: dict[Line, Fix] = {}
@@ -111,9 +111,11 @@ class _PatchSearch:
             verdict = self._prover.verdict(self._with(tried), aims)
             at_fault = verdict.differing | verdict.harmed
             if bad := self._bad(group, tried, verdict, checks):
-                # The good ones first, so that they are safe whatever becomes of the rest.
                 good = [offers for offers in group if offers not in bad]
-                groups[:0] = [good, [other for offers in bad for other in offers.others()]]
+                others = [other for offers in bad for other in offers.others()]
+                # Near the end the good ones go first, to be safe whatever becomes of the rest.
+                is_early = self._prover.trials < MOST_OFFERS
+                groups[:0] = [[*good, *others]] if is_early else [good, others]
             elif not verdict.harmed and not any(offers.line in at_fault for offers in proven):
                 proven, accepted = tried, verdict
             elif len(group) == 1:
@@ -134,19 +136,17 @@ class _PatchSearch:
         """Those whose own lines object to them, with today's values or else with others."""
         bad = [offers for offers in group if offers.line in verdict.differing | verdict.harmed]
         self._refuted.update(offers.fixes[0].edits for offers in bad)
-        if bad or verdict.harmed:
-            return bad
-        new = [offers for offers in group if offers not in self._faithful]
-        patch = together([offers.fixes[0] for offers in tried])
-        names = {check.name for check in verdict.checks}
-        for check in (check for check in checks if check.name in names):
-            fixes = {offers.line: offers.fixes[0] for offers in new if offers not in bad}
-            unfaithful = self._prover.unfaithful(check, fixes, patch, verdict.differing)
-            for offers in (offers for offers in new if offers.line in unfaithful):
-                reason = f"not as before with {unfaithful[offers.line]}"
-                self._leave_open(offers.line, offers.fixes[0], reason, check)
-                bad.append(offers)
-        self._faithful.update(offers for offers in new if offers not in bad)
+        if verdict.harmed and not bad:
+            return []
+        new = {offers.line: offers for offers in group if offers not in (*self._faithful, *bad)}
+        patch = together([offers.fixes[0] for offers in tried if offers not in bad])
+        fixes: dict[Check, dict[Line, Fix]] = {}
+        for line, offers in new.items():
+            fixes.setdefault(_first_showing(offers.changes[0], checks), {})[line] = offers.fixes[0]
+        for check, line, words in self._prover.unfaithful(fixes, patch, verdict.differing):
+            self._leave_open(line, new[line].fixes[0], f"not as before with {words}", check)
+            bad.append(new[line])
+        self._faithful.update(offers for offers in new.values() if offers not in bad)
         return bad
 
     def _offers(self, changes: list[Change], checks: Sequence[Check]) -> _Offers:
@@ -154,7 +154,7 @@ class _PatchSearch:
         return _Offers(changes, [together(fixes) for fixes in zip(*own, strict=False)])
 
     def _usable(self, change: Change, checks: Sequence[Check]) -> list[Fix]:
-        check = next(check for check in checks if check.name in change.cases)
+        check = _first_showing(change, checks)
         results = check.results[1::2]
         usable: dict[object, Fix] = {}
         for fix in _fixes_for(change, results):
@@ -172,8 +172,7 @@ class _PatchSearch:
 
     def _leave_open(self, line: Line, fix: Fix, reason: str | None, check: Check) -> None:
         """One choice for each reason, since `is truthy` and its like all come to the same."""
-        secrets = [result.trace.secrets for result in self._results]
-        choice = as_choice(fix, check.results[-1].trace, self._upgrade.cwd, secrets, reason)
+        choice = as_choice(fix, check.results[-1].trace, self._upgrade.cwd, [self._secrets], reason)
         self._choices.setdefault(line, {}).setdefault(reason or fix.words, choice)
 
     def _is_usable(self, edited: Overlay) -> bool:
@@ -192,7 +191,7 @@ class _PatchSearch:
         return {**self._overlay, **edited_files(edits, self._upgrade.cwd, self._overlay)}
 
     def _text(self, overlay: Overlay) -> str:
-        return patch_of(overlay, self._results, self._upgrade.patch_folder)
+        return patch_of(overlay, self._secrets, self._upgrade.patch_folder)
 
     def _marked(self, change: Change) -> Change:
         """A cured change shows the line as the patch has it, in place of untried advice."""
@@ -223,6 +222,10 @@ class _PatchSearch:
         if change.finding and any(fix.edits in self._refuted for fix in leading):
             change = replace(change, finding=replace(change.finding, fix=""))
         return change
+
+
+def _first_showing(change: Change, checks: Sequence[Check]) -> Check:
+    return next(check for check in checks if check.name in change.cases)
 
 
 def _is_a_guess(fix: Fix) -> bool:

@@ -1,19 +1,20 @@
 """Has both releases try a project with edits, and compares that with the old release without."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from harness.case import Case
 from harness.environments import Target
 from harness.errors import HarnessError
 from harness.fixes import Fix
-from harness.fixes.files import edited_files
-from harness.fixes.other_values import OtherValue, at_once, other_values
-from harness.fixes.sites import edited_sites
 from harness.runner.result import Cell, CellResult
 from harness.trace.changes import Change
 from harness.trace.model import Trace
+from harness.trace.repeats import visits_of
 from harness.workflows import forced
 from harness.workflows.compare.sides import Sides
 from harness.workflows.compare.walk import TaskWalk
@@ -21,13 +22,13 @@ from harness.workflows.forced import Deprecation, Expression, ForcedRun
 from harness.workflows.forced.checks import deprecations_of
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import Variant
+from harness.workflows.upgrade.faithfulness import unfaithful_in
 from harness.workflows.upgrade.reach import Reach
-from harness.workflows.upgrade.results import Check
+from harness.workflows.upgrade.results import Check, Line
 
-Line = tuple[str | None, int | None]
 Overlay = Mapping[Path, bytes]
 
-_MOST_OTHER_VALUES = 6
+T = TypeVar("T")
 
 
 @dataclass
@@ -55,7 +56,8 @@ class Prover:
         self._releases = releases
         self._progress = progress
         self._altered_by_release: dict[Check, set[Expression]] = {}
-        self._unsteady: dict[Check, set[Expression]] = {}
+        # With the visits that have been evaluated anew to find them.
+        self._unsteady: dict[Check, tuple[frozenset[str], set[Expression]]] = {}
         self.trials = 0
 
     def verdict(self, overlay: Overlay, changes: Sequence[Change]) -> PatchVerdict:
@@ -70,10 +72,8 @@ class Prover:
             return PatchVerdict(harmed={(None, None)})
 
     def _verdict(self, overlay: Overlay, changes: Sequence[Change]) -> PatchVerdict:
-        verdict = PatchVerdict()
-        showing = self._showing(changes)
-        for check in showing:
-            again = self._trials_of(check.subject.case).check(Variant(overlay), *self._releases)
+        verdict, showing = PatchVerdict(), self._showing(changes)
+        for check, again in self._on_each(showing, partial(self._checked_anew, overlay)):
             if not again.forced:
                 return PatchVerdict(harmed={(None, None)})
             edited = replace(check.subject, case=again.comparison.before.cell.case)
@@ -81,72 +81,48 @@ class Prover:
             verdict.differing.update((change.file, change.line) for change in again.changes)
             verdict.harmed.update(self._harm(check, *again.forced))
             verdict.harmed.update(_harm_in_run(check.sides[0], again.comparison.before, overlay))
+        if verdict.harmed or verdict.differing & {(change.file, change.line) for change in changes}:
+            return verdict
         reach = Reach(overlay, _forced_traces(self._checks))
         reach.is_new_in(_forced_traces(showing))
-        lines = {(change.file, change.line) for change in changes}
-        for check in self._checks:
-            if verdict.harmed or verdict.differing & lines:
-                break
-            if check not in showing and reach.is_new_in(_forced_traces([check])):
-                trials = self._trials_of(check.subject.case)
-                old, new = trials.evaluate(Variant(overlay), self._releases)
-                verdict.harmed.update(self._harm(check, old, new))
-                verdict.deprecations.update(deprecations_of(new.result))
-                differing = filter(None, forced.altered(old, new).values())
-                verdict.differing.update(now.line for now in differing if now.best.error)
+        others = (check for check in self._checks if check not in showing)
+        reached = [check for check in others if reach.is_new_in(_forced_traces([check]))]
+        for check, (old, new) in self._on_each(reached, partial(self._forced_anew, overlay)):
+            verdict.harmed.update(self._harm(check, old, new))
+            verdict.deprecations.update(deprecations_of(new.result))
+            differing = filter(None, forced.altered(old, new).values())
+            verdict.differing.update(now.line for now in differing if now.best.error)
         return verdict
 
+    def _checked_anew(self, overlay: Overlay, check: Check) -> forced.Checked:
+        return self._trials_of(check.subject.case).check(Variant(overlay), *self._releases)
+
+    def _forced_anew(self, overlay: Overlay, check: Check) -> list[ForcedRun]:
+        return self._trials_of(check.subject.case).evaluate(Variant(overlay), self._releases)
+
+    def _on_each(
+        self, checks: Sequence[Check], work: Callable[[Check], T]
+    ) -> list[tuple[Check, T]]:
+        """Several at once, so that Ansible runs for one while the traces of another are read."""
+        with ThreadPoolExecutor(self._runner.jobs) as pool:
+            try:
+                return list(zip(checks, pool.map(work, checks), strict=True))
+            except KeyboardInterrupt:
+                self._runner.close()
+                raise
+
     def unfaithful(
-        self, check: Check, fixes: Mapping[Line, Fix], patch: Fix, differing: set[Line]
-    ) -> dict[Line, str]:
-        """The lines whose fixes change what the old release did with another value, and that value.
+        self, fixes: Mapping[Check, Mapping[Line, Fix]], patch: Fix, differing: set[Line]
+    ) -> Iterator[tuple[Check, Line, str]]:
+        """The lines whose fixes change what the old release did with another value, and which."""
 
-        A forced run evaluates each expression apart, so one run varies every variable at once.
-        """
-        trace = check.results[-1].trace
-        found: dict[Line, str] = {}
-        values = {line: other_values(trace, fix.edits, patch.edits) for line, fix in fixes.items()}
-        texts = {
-            line: {site.render.text for site in edited_sites(trace, fix.edits)}
-            for line, fix in fixes.items()
-        }
-        for turn in range(_MOST_OTHER_VALUES):
-            now = {
-                line: {origin: own[turn] for origin, own in origins.items() if turn < len(own)}
-                for line, origins in values.items()
-                if line not in found
-            }
-            varied = {origin: value for own in now.values() for origin, value in own.items()}
-            if not varied:
-                break
-            altered = self._altered_with(check, at_once(list(varied.values())), patch)
-            # A line that is left unpatched differs whatever its values are.
-            altered = [expression for expression in altered if expression.line not in differing]
-            rendered = {render.text for expression in altered for render in expression.renders}
-            for line, own in now.items():
-                if own and texts[line] & rendered:
-                    found[line] = at_once([varied[origin] for origin in own]).words
-        return found
+        def tried(check: Check) -> dict[Line, str]:
+            return unfaithful_in(
+                check, fixes[check], patch, differing, self._runner, self._releases
+            )
 
-    def _altered_with(self, check: Check, value: OtherValue, patch: Fix) -> list[Expression]:
-        """What the old release gave with this value, and one of the two no longer does."""
-        case = check.subject.case
-
-        def evaluated(fix: Fix, targets: Sequence[Target]) -> list[ForcedRun]:
-            files = edited_files((*fix.edits, *value.edits), case.cwd, case.overlay)
-            variant = Variant(files, value.extra_vars, value.env, value.stubs)
-            return self._trials_of(case).evaluate(variant, targets)
-
-        try:
-            [before] = evaluated(Fix((), ""), self._releases[:1])
-        except HarnessError:
-            # The old code does not work with this value either.
-            return []
-        try:
-            patched = evaluated(patch, self._releases)
-        except HarnessError:
-            return [found for own in before.by_task.values() for found in own.values()]
-        return [expression for run in patched for expression in forced.altered(before, run)]
+        for check, found in self._on_each(list(fixes), tried):
+            yield from ((check, line, words) for line, words in found.items())
 
     def _trials_of(self, case: Case) -> forced.ForcedTrials:
         return forced.ForcedTrials(self._runner, Cell(case, self._releases[0]), self._progress)
@@ -170,16 +146,20 @@ class Prover:
         harmed = set(forced.altered(before, new)) - self._altered_by_release[check]
         harmed.update(forced.altered(before, old))
         if harmed:
-            harmed -= self._unsteady_in(check)
+            harmed -= self._unsteady_in(check, old)
         return (expression.line for expression in harmed)
 
-    def _unsteady_in(self, check: Check) -> set[Expression]:
-        """What differs between two runs without any edit, such as a new password."""
-        if check not in self._unsteady:
-            trials = self._trials_of(replace(check.subject.case, visits=None))
+    def _unsteady_in(self, check: Check, edited: ForcedRun) -> set[Expression]:
+        """What differs without any edit, such as a new password, in the tasks that edits reach."""
+        before = check.checked.forced[0]
+        stale = frozenset(visits_of(before.trace.tasks)).difference(visits_of(edited.trace.tasks))
+        tried, found = self._unsteady.get(check, (None, set()))
+        if tried is None or not stale <= tried:
+            trials = self._trials_of(replace(check.subject.case, stale_visits=tuple(stale)))
             [again] = trials.evaluate(Variant(), self._releases[:1])
-            self._unsteady[check] = set(forced.altered(check.checked.forced[0], again))
-        return self._unsteady[check]
+            found = found | set(forced.altered(before, again))
+            self._unsteady[check] = stale.union(tried or ()), found
+        return found
 
 
 def _harm_in_run(before: CellResult, after: CellResult, overlay: Overlay) -> Iterator[Line]:

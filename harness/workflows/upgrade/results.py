@@ -18,6 +18,9 @@ from harness.workflows.forced.checks import merged
 from harness.workflows.project.extent import Dependency, is_below
 from harness.workflows.project.plan import MADE_UP_HOST, Subject
 
+# A file as reports name it, and a line's number.
+Line = tuple[str | None, int | None]
+
 
 @dataclass(frozen=True, eq=False)
 class Check:

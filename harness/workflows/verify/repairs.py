@@ -9,7 +9,7 @@ from harness.errors import HarnessError, own_fault
 from harness.fixes.harm import Alignment
 from harness.runner.result import CellResult
 from harness.workflows.run import Progress, Runner
-from harness.workflows.trials import Trials, Variant, patch_of
+from harness.workflows.trials import Trials, Variant, patch_of, secrets_of
 from harness.workflows.verify.search import MOST_MINUTES, MOST_TRIALS, Repairs, RepairSearch
 from harness.workflows.verify.trial import FixTrials, State, cell_for_trials
 from harness.workflows.verify.verdicts import with_repairs
@@ -63,7 +63,7 @@ def _search(runner: Runner, results: Sequence[CellResult], progress: Progress | 
     secrets = [run.trace.secrets for run in runs]
     for index, result in enumerate(results):
         result.findings = with_repairs(result, index, done.steps, set_aside, secrets)
-    return patch_of(state.files, runs)
+    return patch_of(state.files, secrets_of(runs))
 
 
 def _holds_for_real(

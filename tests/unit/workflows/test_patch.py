@@ -8,7 +8,7 @@ from harness.runner.result import Cell, CellResult
 from harness.source.edits import Edit
 from harness.source.file import SourceFile
 from harness.trace.model import Trace
-from harness.workflows.trials import patch_of
+from harness.workflows.trials import patch_of, secrets_of
 from tests.support import write
 
 
@@ -23,7 +23,7 @@ def test_git_takes_linked_files_and_the_rest_is_left_to_the_user(tmp_path, monke
         Edit("../above.yml", 3, 4, "'3'"),
     ]
 
-    patch = patch_of(edited_files(edits, site), [result])
+    patch = patch_of(edited_files(edits, site), secrets_of([result]))
 
     subprocess.run(["git", "apply"], input=patch, text=True, check=True)
     assert (site / "real/a.yml").read_text() == "a: '1'\nb: '2'\n"
@@ -52,7 +52,7 @@ def test_git_makes_the_edits_and_keeps_every_other_byte(tmp_path, monkeypatch, c
         wanted = wanted.replace(old.encode(), new.encode())
     assert edited_files(edits, tmp_path) == {file: wanted}
 
-    patch = patch_of(edited_files(edits, tmp_path), [])
+    patch = patch_of(edited_files(edits, tmp_path), secrets_of([]))
 
     subprocess.run(["git", "apply"], input=patch.encode("utf-8", "surrogateescape"), check=True)
     assert file.read_bytes() == wanted
@@ -63,7 +63,9 @@ def test_an_edit_that_would_bring_in_a_secret_is_left_out(tmp_path, monkeypatch)
     result = CellResult(Cell(Case(cwd=tmp_path), None), "fail", Trace())
     result.trace.secrets.add("swordfish-4711")
 
-    patch = patch_of(edited_files([Edit("a.yml", 3, 4, "swordfish-4711")], tmp_path), [result])
+    patch = patch_of(
+        edited_files([Edit("a.yml", 3, 4, "swordfish-4711")], tmp_path), secrets_of([result])
+    )
 
     assert patch.startswith("# a.yml:1: left out")
     assert "swordfish" not in patch

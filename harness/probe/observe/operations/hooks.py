@@ -63,9 +63,8 @@ def _watch_templates() -> None:
         if not renders.stack or not recorder.is_on():
             return original(environment, tree, name, file, **options)
         text, is_expression = _parsed
-        journal.texts[hash(text)] = text
         _writers.append(
-            TemplateWriter(tree, str(file or ""), hash(text), is_expression=is_expression)
+            TemplateWriter(tree, str(file or ""), journal.key_of(text), is_expression=is_expression)
         )
         try:
             return original(environment, tree, name, file, **options)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import hashlib
 import operator
 from typing import Any
 
@@ -22,8 +23,14 @@ _NOT_EXPANDED = (("variable", ()), ("variable", ("hostvars",)), ("variable", ("g
 _CONDITION = "{%% if %s %%} True {%% else %%} False {%% endif %%}"
 _class_of = operator.attrgetter("cls")
 
-# Each text that was compiled, by its hash.
-texts: dict[int, str] = {}
+_texts: dict[int, str] = {}
+
+
+def key_of(text: str) -> int:
+    """The number by which compiled code names this text, in any process."""
+    key = int(hashlib.blake2b(text.encode(errors="replace"), digest_size=7).hexdigest(), 16)
+    _texts[key] = text
+    return key
 
 
 class Journal:
@@ -168,7 +175,7 @@ class Journal:
             return None
         key = (step.site.text, step.render.index)
         if key not in self._templates:
-            compiled = texts[step.site.text]
+            compiled = _texts[step.site.text]
             # Ansible doubles the backslashes in strings, and wraps a condition.
             own = step.render.event["text"].replace("\\", "")
             is_own = compiled.replace("\\", "") in (own, _CONDITION % own)
