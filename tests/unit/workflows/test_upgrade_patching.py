@@ -28,8 +28,11 @@ class Judge:
         harmed = {("other.yml", 1)} if b"harmful" in content else set()
         return PatchVerdict(list(self.checks), differing, harmed)
 
-    def unfaithful(self, _check, fixes, _patch, _differing):
-        return {line: "x=0" for line, fix in fixes.items() if fix.edits[0].replacement == "today"}
+    def unfaithful(self, fixes, _patch, _differing):
+        for check, own in fixes.items():
+            for line, fix in own.items():
+                if fix.edits[0].replacement == "today":
+                    yield check, line, "x=0"
 
 
 @pytest.fixture
