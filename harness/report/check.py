@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import click
 
+from harness.diagnosis.latent.results import SOME_TEXT
 from harness.diagnosis.latent.triggers import Setting
-from harness.diagnosis.latent.worlds import SOME_TEXT
 from harness.paths import shown_path
 from harness.report.coverage import coverage_json, how_much, missing_lines, unchecked_lines
 from harness.report.findings import finding_lines
@@ -68,7 +68,11 @@ def trigger_words(fault: Fault) -> str | None:
     if not fault.trigger.is_known:
         return "when a run gets there"
     settings = fault.trigger.settings
-    told = [s for s in settings if s.is_change or s.switch.kind == "result"]
+    # That a task succeeds goes without saying.
+    results = [
+        s for s in fault.trigger.of_kind("result") if s.switch.path[1] not in ("failed", "rc")
+    ]
+    told = [s for s in settings if s.is_change or s in results]
     # That an input is given goes without saying beside what one of its members is.
     owners = {s.switch.path[:1] for s in told if len(s.switch.path) > 1}
     told = [s for s in told if s.switch.path not in owners]

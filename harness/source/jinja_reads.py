@@ -43,8 +43,10 @@ class Mention(NamedTuple):
     demand: Demand
     branches: tuple[Branch, ...]
     offset: int
-    # Whether one item of it is taken, or it is parsed, which an empty value does not survive.
-    needs_content: bool = False
+    # The members that are written out after one that is worked out, as in `users[name].home`.
+    further: tuple[str | int, ...] = ()
+    # Whether the template makes the name for itself.
+    is_local: bool = False
     # Whether a loop takes each of its items apart, as in `for key, value in pairs`.
     is_unpacked: bool = False
 
@@ -56,12 +58,17 @@ class Mention(NamedTuple):
 @functools.lru_cache(maxsize=8192)
 def mentions_in(text: str) -> list[Mention]:
     """In the order of the text, without the names that the template makes for itself."""
+    return [mention for mention in every_mention_in(text) if not mention.is_local]
+
+
+@functools.lru_cache(maxsize=8192)
+def every_mention_in(text: str) -> list[Mention]:
     template = jinja.parse(text)
     if template is None:
         return []
-    own = own_names(text) | _NAMES_OF_JINJA
+    own = own_names(text)
     found = _Reader(template).of(template.tree, "required", ())
-    return [mention for mention in found if mention.name not in own]
+    return [m._replace(is_local=m.name in own) for m in found if m.name not in _NAMES_OF_JINJA]
 
 
 @functools.lru_cache(maxsize=8192)
@@ -86,14 +93,12 @@ class _Reader:
     def __init__(self, template: jinja.Template) -> None:
         self._template = template
 
-    def of(
-        self, node: nodes.Node | None, demand: Demand, way: Branches, *, is_opened: bool = False
-    ) -> Iterator[Mention]:
+    def of(self, node: nodes.Node | None, demand: Demand, way: Branches) -> Iterator[Mention]:
         match node:
             case None:
                 return
             case nodes.Name() | nodes.Getattr() | nodes.Getitem():
-                yield from self._of_path(node, demand, way, is_opened)
+                yield from self._of_path(node, demand, way)
             case nodes.If():
                 yield from self._of_if(node, demand, way)
             case nodes.For():
@@ -105,9 +110,9 @@ class _Reader:
                 went_on = self._branch(node.left, isinstance(node, nodes.And))
                 yield from self.of(node.right, demand, (*way, went_on))
             case nodes.Filter() | nodes.Test():
-                yield from self._of_filter(node, demand, way, is_opened)
+                yield from self._of_filter(node, demand, way)
             case nodes.Call(node=nodes.Getattr(node=owner)):
-                yield from self.of(owner, _needed(demand), way, is_opened=is_opened)
+                yield from self.of(owner, _needed(demand), way)
                 yield from self._of_all([*node.args, *node.kwargs], _needed(demand), way)
             case nodes.Call(node=nodes.Name(name=name)) if name != "range":
                 # A lookup may skip an undefined term, and a macro may test its parameter.
@@ -129,19 +134,18 @@ class _Reader:
         assert isinstance(test, nodes.Expr)
         return Branch(self._template.source(test), truth)
 
-    def _of_path(
-        self, node: nodes.Expr, demand: Demand, way: Branches, is_opened: bool
-    ) -> Iterator[Mention]:
+    def _of_path(self, node: nodes.Expr, demand: Demand, way: Branches) -> Iterator[Mention]:
         path = jinja.path_of(node)
-        if path and None not in path:
+        if path:
             steps = tuple(step for step in path if step is not None)
-            is_opened = is_opened or any(isinstance(step, int) for step in steps)
-            yield Mention(steps, demand, way, self._template.span(node).start, is_opened)
-        elif isinstance(node, nodes.Getattr | nodes.Getitem):
-            is_item = isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Slice)
-            yield from self.of(node.node, demand, way, is_opened=is_opened or is_item)
+            gap = path.index(None) if None in path else len(path)
+            yield Mention(steps[:gap], demand, way, self._template.span(node).start, steps[gap:])
+        while isinstance(node, nodes.Getattr | nodes.Getitem):
             if isinstance(node, nodes.Getitem):
                 yield from self.of(node.arg, demand if demand == "required" else "passed on", way)
+            node = node.node
+        if not isinstance(node, nodes.Name):
+            yield from self.of(node, demand, way)
 
     def _of_if(self, node: nodes.If, demand: Demand, way: Branches) -> Iterator[Mention]:
         for arm in (node, *node.elif_):
@@ -169,7 +173,7 @@ class _Reader:
             yield from self.of(arm, demand, (*way, self._branch(test, truth)))
 
     def _of_filter(
-        self, node: nodes.Filter | nodes.Test, demand: Demand, way: Branches, is_opened: bool
+        self, node: nodes.Filter | nodes.Test, demand: Demand, way: Branches
     ) -> Iterator[Mention]:
         name, operand = jinja.short_name(node), node.node
         arguments: list[nodes.Node] = [*node.args, *node.kwargs]
@@ -188,11 +192,10 @@ class _Reader:
         ):
             yield from self.of(operand, "passed on", way)
         else:
-            is_opened = is_opened or name in ("first", "last", "from_json")
             # It may pick the defined ones out of a list that is written on the spot.
             is_list = isinstance(operand, nodes.List | nodes.Tuple)
             own = "passed on" if is_list else _needed(demand)
-            yield from self.of(operand, own, way, is_opened=is_opened)
+            yield from self.of(operand, own, way)
             yield from self._of_all(arguments, _needed(demand), way)
 
 

@@ -122,6 +122,10 @@ class Unknowns(Struct, frozen=True, gc=False):
     # Patterns for the facts that a real call may set, and whether on other hosts too.
     facts: tuple[str, ...] = ()
     for_other_hosts: bool = False
+    # Only in a forced run: each key that the module documents, such as `stat.exists`, and
+    # whether check mode would skip it.
+    documented: tuple[str, ...] = ()
+    lacks_check_mode: bool = False
 
 
 class ModuleCall(Struct, gc=False):
@@ -420,10 +424,11 @@ class Missing(Event, tag="missing"):
 class Unsupported(Event, tag="unsupported"):
     """A task's use of something that this release has not, which the probe went on without."""
 
-    kind: Literal["module", "option", "include"]
+    kind: Literal["module", "option", "include", "task"]
     # The task's action, as it is written.
     action: str
     # The module's full name, the option, or the keyword that stood in for `include`.
+    # For a task that cannot be loaded, Ansible's message.
     name: str
     origin: Origin | None
 

@@ -4,11 +4,11 @@ It works on the trace of a forced run, in which real Ansible has evaluated every
 
 | Module | Finds |
 |---|---|
-| `route` | One host's tasks in order, each with the conditions on the way to it |
-| `worlds`, `triggers` | Values under which a real run gets to a place |
+| `route`, `waypoint`, `references` | One host's tasks, the way to each, and what it reads |
+| `expressions`, `results`, `worlds`, `triggers` | Values under which a real run gets to a place |
 | `breakages` | Expressions that failed when they were forced |
 | `absences` | Variables and results that some way to their use does not set |
-| `spelling` | Names that nothing defines, which are inputs or misspellings |
+| `spelling`, `members` | Names that nothing defines, which are inputs or misspellings; wrong keys |
 | `declarations` | Defaults and inventory variables that disagree with what a role declares |
 
 Each gives a `Hazard`. `workflows/check` then puts it to an ordinary run under its trigger.

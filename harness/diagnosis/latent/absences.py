@@ -11,22 +11,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.diagnosis.finding import Related, related
-from harness.diagnosis.latent.hazard import Hazard, finding_at
-from harness.diagnosis.latent.route import Assignment, Reference, Route, Waypoint
-from harness.diagnosis.latent.triggers import Trigger, trigger_for
-from harness.diagnosis.latent.vocabulary import Vocabulary
-from harness.diagnosis.latent.worlds import (
-    ABSENT,
-    CHECK_MODE,
-    World,
-    is_skipped_in_check_mode,
-    keeps_its_keys,
-)
-from harness.source.definitions import Definition
+from harness.diagnosis.latent import results
+from harness.diagnosis.latent.expressions import ABSENT
+from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
+from harness.diagnosis.latent.references import Reference
+from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.triggers import Test, Trigger, trigger_for
+from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
+from harness.diagnosis.latent.waypoint import Assignment, Waypoint
+from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
 from harness.trace.sources import Place
 from harness.trace.values import dotted
 
 SKIPPED_RESULT, MAYBE_UNDEFINED = "skipped-result", "maybe-undefined"
+IN_CHECK_MODE_TOO = "give that task `check_mode: false` if it changes nothing"
 
 
 def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
@@ -34,114 +32,148 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
     settled: set[object] = set()
     for reference in route.references:
         stop, mention = reference.stop, reference.mention
-        if mention.demand != "required" or stop.is_astray or stop.may_fail:
+        if mention.demand == "optional" or stop.is_astray or stop.may_fail:
+            continue
+        if reference.name == "hostvars":
+            yield from _of_another_host(reference, vocabulary)
             continue
         before = route.assignments_before(reference.name, reference.moment)
-        texts = tuple(condition[:2] for condition in reference.conditions)
-        key = (mention.path[:2], mention.needs_content, len(before), texts, stop.needs)
-        if key in settled:
+        if not before and not stop.lacks(reference.name):
             continue
-        hazard = (
-            _of_set(reference, before, vocabulary) if before else _of_unset(reference, vocabulary)
-        )
+        texts = tuple(condition[:2] for condition in reference.conditions)
+        setter = before[0].stop if before else None
+        is_own = setter is stop and reference.part[0]
+        key = (mention.path[:2], setter and setter.task.origin, is_own, texts, stop.needs)
+        if key in settled or (key, reference.origin, mention.offset) in settled:
+            continue
+        if before:
+            hazard = _of_set(reference, before, vocabulary)
+        else:
+            hazard = _of_unset(reference, vocabulary)
+        settled.add((key, reference.origin, mention.offset) if hazard else key)
         if hazard:
             yield hazard
-        else:
-            settled.add(key)
 
 
 def _of_set(
     reference: Reference, before: list[Assignment], vocabulary: Vocabulary
 ) -> Hazard | None:
-    stop, name, latest = reference.stop, reference.name, before[0]
-    is_result = latest.value is None
-    if latest.stop is stop:
+    stop, name, setter = reference.stop, reference.name, before[0].stop
+    is_result = before[0].value is None
+    if setter is stop:
         return _of_own_result(reference)
-    if _surely_runs(latest.stop, reference):
+    if setter.task.is_borrowed:
+        # Its conditions are those of another playbook.
+        return None
+    path = reference.mention.path[:2] if is_result else (name,)
+    if any(_surely_gives(made, reference) for made in (before[:1] if is_result else before)):
         return None
     if not is_result and (stop.written_layer(name) or _may_be_given(name, vocabulary)):
         return None
-    path = reference.mention.path[:2] if is_result else (name,)
+    causes: list[Switch] = []
 
     def lacks_it(world: World) -> bool:
-        value = world.value_of(path, stop)
-        is_in_check_mode = any(switch.path == (CHECK_MODE,) for switch in world.changed)
-        is_blank = is_result and is_in_check_mode and value in ("", [])
-        return value is ABSENT or (is_blank and reference.mention.needs_content)
+        is_absent = world.value_of(path, stop) is ABSENT
+        causes[:] = world.consulted
+        return is_absent
 
-    trigger = trigger_for(stop, reference.conditions, pinned=[name], also=lacks_it)
-    if trigger is None or _has_unrelated_results(trigger):
+    trigger = _in_check_mode(reference, setter, lacks_it) if len(path) > 1 else None
+    is_firm = trigger is not None
+    trigger = trigger or trigger_for(stop, reference.conditions, pinned=[name], also=lacks_it)
+    if trigger is None or (not is_firm and _has_unrelated_results(trigger, causes)):
         return None
-    setter = latest.stop.task
     fields: dict[str, Any] = {"related": _setters(before, name)}
-    if not is_result or len(path) == 1:
+    if not is_result and trigger.changes_any("clause"):
+        # Some other task may well set it just when that clause does not hold.
+        return None
+    if len(path) == 1:
         message = f"`{name}` is read here, but only set on some ways to this task"
         fields["fix"] = "give it a default, or read it under the condition that sets it"
         return _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields)
-    message = f"`{dotted(*path)}` is read here, but task `{setter.name}` may be skipped"
+    message = f"`{dotted(*path)}` is read here, but task `{setter.task.name}` may be skipped"
     fields["fix"] = f"read it only when `{name} is not skipped`"
-    if trigger.changes_any("check mode"):
-        fields["fix"] = (
-            f"give that task `check_mode: false` if it changes nothing, or {fields['fix']}"
-        )
-    elif path[1] == "skipped":
-        message = f"`{name}` has a `skipped` only if task `{setter.name}` was skipped"
+    if is_firm:
+        fields["fix"] = f"{IN_CHECK_MODE_TOO}, or {fields['fix']}"
+    elif path[1:] == ("skipped",):
+        message = f"`{name}` has a `skipped` only if task `{setter.task.name}` was skipped"
         fields["fix"] = f"write `{name} is skipped`"
-    return _hazard(reference, SKIPPED_RESULT, message, trigger, **fields)
+    return _hazard(reference, SKIPPED_RESULT, message, trigger, is_firm, **fields)
+
+
+def _in_check_mode(reference: Reference, setter: Waypoint, lacks_it: Test) -> Trigger | None:
+    """Check mode skips the task whatever else holds, so no condition of its own can save it."""
+    if not results.is_skipped_in_check_mode(setter):
+        return None
+
+    def is_skipped(world: World) -> object:
+        return world.is_check_mode() and lacks_it(world)
+
+    conditions = (*reference.conditions, *setter.general_conditions)
+    return trigger_for(reference.stop, conditions, pinned=[reference.name], also=is_skipped)
 
 
 def _of_own_result(reference: Reference) -> Hazard | None:
-    """`until` and the like are evaluated on the result of a task that check mode has skipped."""
+    """`until` is evaluated also on the result of a task that check mode has skipped."""
     stop, path = reference.stop, reference.mention.path
-    if (
-        not is_skipped_in_check_mode(stop)
-        or keeps_its_keys(stop)
-        or path[1:2] in ((), ("changed",))
-    ):
+    if reference.part[0] != "until" or not path[1:] or path[1] in results.in_check_mode(stop):
         return None
-
-    def is_in_check_mode(world: World) -> bool:
-        return world.value_of((CHECK_MODE,), stop) is True
-
-    trigger = trigger_for(stop, reference.conditions, also=is_in_check_mode)
+    if not results.is_skipped_in_check_mode(stop):
+        return None
+    trigger = trigger_for(stop, reference.conditions, also=World.is_check_mode)
     if trigger is None:
         return None
     message = f"`{dotted(*path[:2])}` is read here, but check mode skips this task"
-    return _hazard(reference, SKIPPED_RESULT, message, trigger, fix="add a `default`", related=())
+    fix = "add a `default`, or skip the task when `ansible_check_mode`"
+    return _hazard(reference, SKIPPED_RESULT, message, trigger, is_firm=True, fix=fix)
 
 
-def _surely_runs(setter: Waypoint, reference: Reference) -> bool:
+def _surely_gives(made: Assignment, reference: Reference) -> bool:
     """A quick look, which spares most references the search."""
+    setter, key = made.stop, reference.mention.path[1:2]
     own = {condition[:2] for condition in reference.conditions}
+    if made.value is None and key in ((), ("changed",)):
+        return all(condition[:2] in own for condition in setter.approach)
     is_implied = all(condition[:2] in own for condition in setter.conditions)
-    is_asked = reference.mention.path[1:2] == ("skipped",)
-    return is_implied and not is_skipped_in_check_mode(setter) and not is_asked
+    return is_implied and not results.is_skipped_in_check_mode(setter) and key != ("skipped",)
 
 
 def _may_be_given(name: str, vocabulary: Vocabulary) -> bool:
     """Whether the project means the user, or another of its parts, to define it too."""
+    return vocabulary.is_in_a_guide(name) or _is_defined_outside(name, vocabulary)
+
+
+def _is_defined_outside(name: str, vocabulary: Vocabulary) -> bool:
     scopes = {made.scope for made in vocabulary.definitions.get(name, ())}
-    return vocabulary.is_in_a_guide(name) or not scopes.isdisjoint({"inventory", "play", "role"})
+    return not scopes.isdisjoint({"inventory", "play", "role"})
 
 
-def _has_unrelated_results(trigger: Trigger) -> bool:
+def _has_unrelated_results(trigger: Trigger, causes: list[Switch]) -> bool:
     """What two modules report may well go together, in a way that only the host knows."""
-    return len({setting.switch.stop for setting in trigger.of_kind("result")}) > 1
+    stops = {setting.switch.stop for setting in trigger.of_kind("result")}
+    return len(stops) > 1 and any(switch.kind == "result" for switch in causes)
 
 
 def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
     stop, name = reference.stop, reference.name
-    if not stop.lacks(name) or _may_be_given(name, vocabulary):
+    route, role = stop.route, role_of(stop.task.origin)
+    if _is_defined_outside(name, vocabulary):
         return None
-    later = [made for made in stop.route.assignments.get(name, ()) if not made.stop.is_astray]
-    others = [made for made in vocabulary.definitions.get(name, ()) if _is_of_its_role(made, stop)]
+    later = [made for made in route.assignments.get(name, ()) if not made.stop.is_astray]
+    others = [
+        made
+        for made in vocabulary.definitions.get(name, ())
+        if made.scope == "file"
+        and made.file.path.startswith((f"{role}/vars/", f"{role}/defaults/"))
+    ]
     fields: dict[str, Any]
-    if others and _loads_variables(stop):
+    if others and route.first_load < stop.index <= route.first_blind_load:
         message = f"`{name}` is not defined here, though other variable files of the role have it"
-        places = [stop.route.trace.sources.of_key(made.file, made.key) for made in others[:3]]
+        places = [route.trace.sources.of_key(made.file, made.key) for made in others[:3]]
         also = tuple(note for place in places for note in related(place, "defined here"))
         fields = {"related": also, "fix": "define it in this case too, or in the role's defaults"}
     elif later and all(made.stop.task.role == stop.task.role for made in later):
+        if vocabulary.is_in_a_guide(name):
+            return None
         message = f"`{name}` is read before the task that sets it"
         fields = {"related": _setters(later, name), "fix": "set it first, or give it a default"}
     else:
@@ -150,16 +182,21 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
     return _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields) if trigger else None
 
 
-def _is_of_its_role(made: Definition, stop: Waypoint) -> bool:
-    """Whether it is in a file that a task of the same role may load."""
-    role, has_folder, _ = made.file.path.rpartition("/vars/")
-    own = stop.task.origin.file if stop.task.origin else ""
-    return made.scope == "file" and bool(has_folder) and own.startswith(f"{role}/")
-
-
-def _loads_variables(stop: Waypoint) -> bool:
-    earlier = stop.route.stops[: stop.index]
-    return any(other.task.short_action == "include_vars" for other in earlier)
+def _of_another_host(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:
+    """`hostvars` has no variable of a role, so a default is no fallback there."""
+    stop, mention = reference.stop, reference.mention
+    steps = [*mention.path[2:], *mention.further]
+    name = str(steps[0]) if steps else ""
+    if name not in vocabulary.defaults or vocabulary.is_in_a_test(name):
+        return
+    if any("/defaults/" not in made.file.path for made in vocabulary.definitions[name]):
+        return
+    if trigger := trigger_for(stop, reference.conditions, pinned=[name]):
+        message = f"`{name}` is only a role's default, and `hostvars` has none of those"
+        fix = f"add `| default({name})`, or store it with `set_fact`"
+        fields = {"variable": name, "fix": fix}
+        finding = finding_at(stop, reference.place, MAYBE_UNDEFINED, message, **fields)
+        yield Hazard(finding, stop, trigger, "goes", absent=name)
 
 
 def _setters(assignments: list[Assignment], name: str) -> tuple[Related, ...]:
@@ -172,12 +209,22 @@ def _setters(assignments: list[Assignment], name: str) -> tuple[Related, ...]:
 
 
 def _hazard(
-    reference: Reference, rule: str, message: str, trigger: Trigger, **fields: Any
+    reference: Reference,
+    rule: str,
+    message: str,
+    trigger: Trigger,
+    is_firm: bool = False,
+    **fields: Any,
 ) -> Hazard:
     stop, name = reference.stop, reference.name
-    if outer := reference.outermost:
-        fields["related"] += related(outer.place, f"reads `{outer.name}`, and so this")
+    for outer in reference.chain[-1:]:
+        also = related(outer.place, f"reads `{outer.name}`, and so this")
+        fields["related"] = (*fields.get("related", ()), *also)
     finding = finding_at(stop, reference.place, rule, message, variable=name, **fields)
     # Without a run, only a trigger of plain options is worth a warning.
-    is_plain = bool(trigger.changes) and not trigger.changes_any("check mode", "clause", "result")
-    return Hazard(finding, stop, trigger, "warns" if is_plain else "goes", absent=name)
+    switches = {setting.switch for setting in trigger.changes}
+    is_plain = switches and CHECK_MODE not in switches and not trigger.changes_any("result")
+    unconfirmed: Unconfirmed = "stands" if is_firm else "warns" if is_plain else "goes"
+    if not reference.is_required:
+        unconfirmed = "goes"
+    return Hazard(finding, stop, trigger, unconfirmed, absent=name)

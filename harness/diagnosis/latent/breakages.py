@@ -11,12 +11,18 @@ from dataclasses import replace
 
 from harness.diagnosis import advice
 from harness.diagnosis.finding import Finding, related
+from harness.diagnosis.latent import results
+from harness.diagnosis.latent.absences import IN_CHECK_MODE_TOO, SKIPPED_RESULT
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
+from harness.diagnosis.latent.members import MISSING_KEY
 from harness.diagnosis.latent.plugins import is_of_a_collection, missing_plugin
-from harness.diagnosis.latent.route import Condition, Route, Waypoint
-from harness.diagnosis.latent.spelling import nearest
-from harness.diagnosis.latent.triggers import Trigger, trigger_for
+from harness.diagnosis.latent.references import is_template_file
+from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_any_way
 from harness.diagnosis.latent.vocabulary import Vocabulary
+from harness.diagnosis.latent.waypoint import Condition, Waypoint
+from harness.diagnosis.latent.worlds import World
+from harness.diagnosis.likeness import nearest
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Site
 from harness.diagnosis.refusals import refused_at
@@ -26,7 +32,6 @@ from harness.secrets import MASK
 from harness.shapes.kinds import article
 from harness.shapes.signatures import FILTERS, TESTS
 from harness.source import jinja
-from harness.source.jinja_reads import own_names
 from harness.trace import lineage
 from harness.trace.errors import cause_in, gist_of, is_about_a_missing_library, summary_of
 from harness.trace.events import Evaluation, Origin, Render, VariableRead
@@ -36,17 +41,17 @@ from harness.trace.sources import Place
 from harness.trace.values import Value, dotted
 
 SYNTAX, UNKNOWN_PLUGIN, FAILING = "template-syntax", "unknown-plugin", "failing-expression"
-MISSING_KEY = "missing-key"
 
-_TRUTHS = {"true": True, "item": True, "false": False}
 _LOAD_A_FILE = ("template", "include_vars", "include_tasks")
 _SET_BY_THE_PROJECT = ("set_fact", "include_vars")
 _OF_THE_INVENTORY = ("groups", "hostvars", "group_names", "vars")
 _MOST_LISTED = 6
+_LIKENESS = 0.75
 
 
 def breakages_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
-    for stop in route.stops:
+    yield from _unloadable_tasks(route)
+    for stop in route.examined:
         yield from _unpacked_mappings(stop)
         seen: set[object] = set()
         for evaluation in stop.task.evaluations:
@@ -60,9 +65,24 @@ def breakages_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
                 yield hazard
 
 
+def _unloadable_tasks(route: Route) -> Iterator[Hazard]:
+    """The run went on without them. Each stops a real one as soon as its file is read."""
+    trace = route.trace
+    for use in trace.unsupported:
+        if use.kind != "task" or use.origin is None or not route.stops:
+            continue
+        beside = [s for s in route.stops if s.task.origin and s.task.origin.file == use.origin.file]
+        stop = min(beside or route.stops[:1], key=lambda stop: stop.is_unused)
+        message = f"Ansible {trace.ansible} cannot load this task: {summary_of(use.name)}"
+        place = trace.sources.of_line(use.origin)
+        finding = finding_at(stop, place, FAILING, message.rstrip("."), fix="", task=None)
+        unconfirmed: Unconfirmed = "warns" if stop.is_unused else "stands"
+        yield Hazard(finding, stop, Trigger(is_known=False), unconfirmed, is_unconditional=True)
+
+
 def _unpacked_mappings(stop: Waypoint) -> Iterator[Hazard]:
     """`for key, value in mapping` fails on any mapping but an empty one, as a default often is."""
-    for reference in stop.references:
+    for reference in stop.route.references_at(stop):
         path = reference.mention.path
         layer = stop.written_layer(reference.name) if reference.mention.is_unpacked else None
         value = layer.value.at(*path[1:]) if layer else None
@@ -93,6 +113,11 @@ class _Breakage:
             return None if is_of_a_collection(plugin) else self._of_plugin(plugin)
         if self._stop.may_fail or self._rests_on_a_stand_in():
             return None
+        if render := self._recursive_render():
+            return self._of_recursion(render)
+        outputs = [use for use in self._uses() if _is_an_output(use)]
+        if outputs and self._is_about_blanks():
+            return self._in_check_mode(outputs[0])
         if self._site is None:
             return self._of_other_error()
         if self._site.operation.kind == "variable" or not self._is_at_its_own_line():
@@ -107,17 +132,31 @@ class _Breakage:
     def _of_syntax(self) -> Finding | None:
         for render in self._failed[::-1] if self._evaluation.clause is None else ():
             is_piece = self._evaluation.path[0] == "branch" and render.parent is None
-            # A text that has a secret taken out of it no longer parses.
-            is_hidden = self._task.no_log or MASK in render.text
-            line = (
-                None if render.reads or is_piece or is_hidden else jinja.syntax_error(render.text)
-            )
+            line = None if render.reads or is_piece else jinja.syntax_error(self._written(render))
             if line and not self._has_own_delimiters(render):
-                offset = sum(map(len, render.text.splitlines(keepends=True)[: line - 1]))
+                text = self._written(render)
+                offset = sum(map(len, text.splitlines(keepends=True)[: line - 1]))
                 message = f"this is no valid Jinja: {gist_of(cause_in(render.error or ''))}"
                 fix = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
-                return finding_at(self._stop, self._place(render, offset), SYNTAX, message, fix=fix)
+                place = self._place(render, offset, text)
+                return finding_at(self._stop, place, SYNTAX, message, fix=fix)
         return None
+
+    def _written(self, render: Render) -> str:
+        """A text that has a secret taken out of it no longer parses, so a file's own is taken."""
+        origin = render.origin
+        file = self._trace.sources.file(origin.file) if origin else None
+        if file and is_template_file(origin):
+            return file.text
+        if not (self._task.no_log or MASK in render.text):
+            return render.text
+        entry = (
+            file.index.by_value.get((origin.line or 0, origin.column or 0))
+            if file and origin
+            else None
+        )
+        is_whole = entry and (jinja.has_tags(str(entry[1].value)) or self._evaluation.is_condition)
+        return entry[1].value if entry and is_whole and isinstance(entry[1].value, str) else "{##}"
 
     def _has_own_delimiters(self, render: Render) -> bool:
         file = self._trace.sources.file(render.origin.file) if render.origin else None
@@ -136,7 +175,7 @@ class _Breakage:
             fix = f"it is a test: write `is {plugin}`"
         elif plugin in FILTERS:
             fix = f"it is a filter: write `| {plugin}`"
-        elif meant := nearest(plugin, [*FILTERS, *TESTS]):
+        elif meant := nearest(plugin, [*FILTERS, *TESTS], _LIKENESS):
             fix, remedies = f"write `{meant}`", [Respell(place, plugin, meant)]
         finding = finding_at(
             self._stop, place, UNKNOWN_PLUGIN, message, fix=fix, remedies=tuple(remedies)
@@ -150,13 +189,11 @@ class _Breakage:
     def _unconditional(self, finding: Finding) -> Hazard | None:
         if "rendered" in self._stop.needs:
             # No task is known to render it, so it may be a file to copy.
-            if not (finding.file or "").endswith(".j2"):
+            if not (finding.file or "").endswith(".j2") and self._stop.is_unused:
                 return None
-            finding = replace(finding, severity="warning", task=None)
-        conditions = self._conditions()
-        trigger = trigger_for(self._stop, conditions) or trigger_for(
-            self._stop, conditions, is_lenient=True
-        )
+            severity = "warning" if self._stop.is_unused else finding.severity
+            finding = replace(finding, severity=severity, task=None)
+        trigger = trigger_on_any_way(self._stop, self._conditions())
         operation = self._site.operation if self._site else None
         return Hazard(
             finding,
@@ -168,6 +205,61 @@ class _Breakage:
         )
 
     # What fails on the project's own values
+
+    def _recursive_render(self) -> Render | None:
+        """A variable's template that was rendered again for itself."""
+        for render in self._failed:
+            outer = render
+            while outer.parent is not None:
+                outer = self._task.renders[outer.parent]
+                if (outer.text, outer.origin) == (render.text, render.origin):
+                    return render
+        return None
+
+    def _of_recursion(self, render: Render) -> Hazard | None:
+        names = {read.name for failed in self._failed for read in failed.reads}
+        message = "this value is made from itself, so Ansible never finishes rendering it"
+        fix = "read it from a variable of another name"
+        finding = finding_at(self._stop, self._place(render, 0), FAILING, message, fix=fix)
+        trigger = trigger_for(self._stop, self._conditions(), pinned=names)
+        unconfirmed: Unconfirmed = "warns" if self._stop.is_astray else "stands"
+        return self._hazard(finding, trigger, unconfirmed, names)
+
+    def _is_about_blanks(self) -> bool:
+        """Whether something in a command's output could have cured it."""
+        raised = self._site.operation.raised if self._site else None
+        if self._evaluation.stand_ins or self._evaluation.fault == "not a bool":
+            return False
+        has_none = self._site and any(
+            o.value.kind == "NoneType" for o in self._site.operation.operands
+        )
+        return bool(has_none) or raised is None or raised.cause != "TypeError"
+
+    def _in_check_mode(self, output: Use) -> Hazard | None:
+        """A made-up command prints nothing, and neither does a real one that check mode skips."""
+        stop = self._stop
+        before = stop.route.assignments_before(output.name, stop.index + 1)
+        setter = next(
+            (m.stop for m in before if output.setter and m.stop.task is output.setter[0]), None
+        )
+        if setter is None or setter is stop or stop.is_astray:
+            return None
+        if not (results.keeps_its_keys(setter) and results.is_skipped_in_check_mode(setter)):
+            return None
+        conditions = (*self._conditions(), *setter.general_conditions)
+        pinned = {use.name for use in self._uses()}
+        trigger = trigger_for(stop, conditions, pinned=pinned, also=World.is_check_mode)
+        finding = finding_at(
+            stop,
+            self._site.place if self._site else self._place_of_part(),
+            SKIPPED_RESULT,
+            f"`{dotted(output.name, output.path[0])}` must not be empty here, "
+            f"but check mode skips task `{setter.task.name}`",
+            variable=output.name,
+            fix=IN_CHECK_MODE_TOO,
+            related=related(self._trace.sources.in_task(setter.task, "register"), "set here"),
+        )
+        return self._hazard(finding, trigger, "goes", pinned)
 
     def _of_mismatch(self, mismatch: Mismatch) -> Hazard | None:
         assert self._site is not None
@@ -241,7 +333,7 @@ class _Breakage:
             fix = f"its task has a loop, so go through `{use.label}.results`"
         elif holder := next((name for name in keys if mismatch.value.at(name, key)), None):
             fix = f"read `{use.label}.{holder}.{key}`"
-        elif meant := nearest(key, keys):
+        elif meant := nearest(key, keys, _LIKENESS):
             fix, remedies = f"write `{meant}`", [Respell(place, key, meant)]
         return finding_at(
             self._stop,
@@ -270,8 +362,7 @@ class _Breakage:
         if any(read.value.kind == "undefined" for read in self._reads()) and not self._site:
             return None
         if path == ("action",) and not self._failed:
-            written = self._task.raw_args
-            name = written.at("src") or written.at("file") or written.at("_raw_params")
+            name = self._stop.file_name
             if self._task.short_action not in _LOAD_A_FILE or not name or name.is_template:
                 return None
         place = self._site.place if self._site else self._place_of_part()
@@ -284,18 +375,24 @@ class _Breakage:
         uses = self._uses()
         pinned = {use.name for use in uses}
         attempt = self._evaluation.attempt
-        trigger = trigger_for(self._stop, self._conditions(), pinned=pinned, attempt=attempt)
-        if trigger is None:
-            return None
+        fixed = pinned | self._stop.local_names
+        trigger = trigger_for(self._stop, self._conditions(), pinned=fixed, attempt=attempt)
         route, index = self._stop.route, self._stop.index
         # With no variable to point to, only a run can show that the values are the project's.
         is_steady = pinned and not any(route.assignments_before(name, index) for name in pinned)
         unconfirmed: Unconfirmed = "stands" if is_steady and self._is_all_written() else "goes"
         if self._stop.is_astray and unconfirmed == "stands":
             unconfirmed = "warns"
+        return self._hazard(finding, trigger, unconfirmed, pinned)
+
+    def _hazard(
+        self, finding: Finding, trigger: Trigger | None, unconfirmed: Unconfirmed, names: set[str]
+    ) -> Hazard | None:
+        if trigger is None:
+            return None
         operation = self._site.operation if self._site else None
         return Hazard(
-            finding, self._stop, trigger, unconfirmed, operation=operation, names=frozenset(pinned)
+            finding, self._stop, trigger, unconfirmed, operation=operation, names=frozenset(names)
         )
 
     # What went into the failure
@@ -314,7 +411,10 @@ class _Breakage:
             given |= self._stop.loop_names
         if given and (self._site is None or "hostvars" in given):
             return True
-        return any(use.name in given for use in self._uses())
+        uses = self._uses()
+        # A name that is masked may be that of a stand-in, and so may one that was not traced.
+        is_unclear = not uses or any(MASK in name for name in (*given, *(u.name for u in uses)))
+        return bool(given) and (is_unclear or any(use.name in given for use in uses))
 
     def _is_all_written(self) -> bool:
         """Whether no fact, result or lookup went into it."""
@@ -345,21 +445,15 @@ class _Breakage:
         origin = self._renders[0].origin if self._renders else None
         if evaluation.path[0] == "branch" and origin:
             # For a variable's template, the way to where the variable is read.
-            reads = (r.through for r in stop.references if r.origin == origin and r.through)
+            every = stop.route.references_at(stop)
+            reads = (r.through for r in every if r.origin == origin and r.through)
             found = next((list(read.conditions) for read in reads), found)
-        local = frozenset().union(*(own_names(render.text) for render in self._task.renders))
-        known = {condition.text for condition in (*found, *stop.conditions)}
-        for need in evaluation.needs:
-            if need.kind == "item" and any(need.text in text for text in known):
-                continue
-            if need.kind in _TRUTHS and need.text and need.text not in known:
-                found.append(Condition(need.text, _TRUTHS[need.kind], stop, local))
-        return found
+        return found + stop.branches_around(evaluation)
 
-    def _place(self, render: Render, offset: int) -> Place | None:
+    def _place(self, render: Render, offset: int, text: str = "") -> Place | None:
         if render.origin is None:
             return self._place_of_part()
-        return self._trace.sources.in_template(render.origin, render.text, offset)
+        return self._trace.sources.in_template(render.origin, text or render.text, offset)
 
     def _place_of_part(self) -> Place | None:
         sources, (keyword, *path) = self._trace.sources, self._evaluation.path
@@ -378,6 +472,11 @@ def _is_empty(value: Value) -> bool:
 def _is_a_result(use: Use) -> bool:
     root = use.root
     return root.setter is not None and root.name in root.setter[0].register
+
+
+def _is_an_output(use: Use) -> bool:
+    is_registered = use.setter is not None and use.name in use.setter[0].register
+    return is_registered and bool(use.path) and use.path[0] in results.OUTPUTS
 
 
 def _is_a_gathered_fact(use: Use) -> bool:

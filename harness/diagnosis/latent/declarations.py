@@ -8,8 +8,8 @@ tells the role's users two things.
 from collections.abc import Iterator
 
 from harness.diagnosis.finding import Finding, located, related
-from harness.diagnosis.latent.spelling import nearest
 from harness.diagnosis.latent.vocabulary import Vocabulary
+from harness.diagnosis.likeness import alike
 from harness.diagnosis.remedies import Respell
 from harness.shapes import specs
 from harness.shapes.kinds import article
@@ -29,7 +29,7 @@ def unread_variables(vocabulary: Vocabulary, sources: Sources) -> Iterator[Findi
     for name, definitions in vocabulary.definitions.items():
         if any(made.scope != "inventory" for made in definitions) or name.startswith("ansible_"):
             continue
-        if vocabulary.is_read(name) or not (meant := nearest(name, defaults)):
+        if vocabulary.is_read(name) or not (meant := next(iter(alike(name, defaults)), None)):
             continue
         default = sources.of_key(defaults[meant].file, defaults[meant].key)
         for made in definitions:

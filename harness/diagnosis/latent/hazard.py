@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from harness.diagnosis.finding import Finding, located
-from harness.diagnosis.latent.route import Waypoint
 from harness.diagnosis.latent.triggers import Trigger
+from harness.diagnosis.latent.waypoint import Waypoint
 from harness.trace.failure import Failure
 from harness.trace.operation_records import Operation
 from harness.trace.sources import Place

@@ -2,62 +2,37 @@
 
 Being like another name is not enough: `backup_hosts` may well stand beside `backup_host`. It is a
 misspelling if that other name is defined and nothing reads it, if the line's own condition asks
-about the other name, or if the documents know only the other or list all of its like. An input is
+about the other name, or if the role declares its variables and this is not among them. An input is
 at fault too if one line can do without it, and another that the same run reaches cannot.
 """
 
-import difflib
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harness.diagnosis.finding import related
 from harness.diagnosis.latent.hazard import Hazard, finding_at
-from harness.diagnosis.latent.route import Reference, Route
-from harness.diagnosis.latent.triggers import trigger_for
-from harness.diagnosis.latent.vocabulary import Vocabulary
+from harness.diagnosis.latent.references import Reference
+from harness.diagnosis.latent.results import COMMON_KEYS
+from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_any_way
+from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
+from harness.diagnosis.likeness import alike, is_slip, is_typo
 from harness.diagnosis.remedies import Respell
+from harness.secrets.names import is_sensitive_name
 from harness.source.jinja_reads import mentions_in
 
 MISSPELLED, OPTIONAL_INPUT = "undefined-name", "optional-input"
 
-_KEYS_OF_RESULTS = frozenset(
-    {"stdout", "stdout_lines", "stderr", "rc", "stat", "results", "changed"}
-)
-_LIKENESS = 0.75
+_KEYS_OF_RESULTS = (COMMON_KEYS | {"stat"}) - {"msg", "attempts"}
+# Shorter names of facts differ by a letter, as `ansible_lsb` and `ansible_lvm` nearly do.
+_SHORTEST_FACT = len("ansible_") + 5
 
 
 class _Meant(NamedTuple):
     name: str
     # Why, as a clause.
     reason: str
-
-
-def nearest(name: str, known: Iterable[str]) -> str | None:
-    return next(iter(alike(name, known)), None)
-
-
-def alike(name: str, known: Iterable[str]) -> list[str]:
-    """Those that a slip or a half-done renaming makes of the name, the nearest first."""
-    others = [other for other in known if other != name]
-    close = difflib.get_close_matches(name, others, n=8, cutoff=_LIKENESS)
-    words = sorted(name.lower().strip("_").split("_"))
-    shuffled = [other for other in others if sorted(other.lower().strip("_").split("_")) == words]
-    return list(dict.fromkeys([*shuffled, *(other for other in close if _is_a_slip(name, other))]))
-
-
-def _is_a_slip(one: str, other: str) -> bool:
-    """Names with a long prefix are all alike, so only the words in which they differ count."""
-    ours, theirs = one.lower().split("_"), other.lower().split("_")
-    left = "".join(word for word in ours if word not in theirs)
-    right = "".join(word for word in theirs if word not in ours)
-    if not left or not right:
-        return abs(len(ours) - len(theirs)) <= 1
-    if re.sub(r"\d", "", left) == re.sub(r"\d", "", right):
-        return False
-    is_shortened = left.startswith(right) or right.startswith(left)
-    return is_shortened or difflib.SequenceMatcher(None, left, right).ratio() >= 0.6
 
 
 def undefined_on(route: Route) -> dict[str, list[Reference]]:
@@ -71,12 +46,13 @@ def undefined_on(route: Route) -> dict[str, list[Reference]]:
 
 def misspellings_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
     for name, references in undefined_on(route).items():
-        required = [r for r in references if r.mention.demand == "required" and not r.stop.may_fail]
         if name == "item":
-            yield from _without_a_loop(required)
-        elif name not in vocabulary.definitions:
-            found = list(_misspelled(required, vocabulary))
-            yield from found or _required_and_optional(required, references)
+            yield from _without_a_loop(references)
+        elif name not in vocabulary.definitions and not vocabulary.is_set_as_a_parameter(name):
+            yield from _Unknown(references, vocabulary).hazards()
+    for reference in route.references:
+        if reference.name.startswith("ansible_") and reference.name in reference.stop.undefined:
+            yield from _of_a_fact(reference, vocabulary)
 
 
 def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
@@ -89,81 +65,166 @@ def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
         ]
         if stop.is_astray or "item" in names or (is_outside and reference.through):
             continue
-        message, fix = (
-            "`item` is read here, but no loop gives it",
-            "add the loop, or name a variable",
-        )
-        fields: dict[str, Any] = {"fix": fix}
+        if not reference.is_required:
+            continue
         if names:
             message = f"`item` is read here, but the loop's variable is `{names[-1]}`"
-            fields = _respelling(reference, names[-1])
-        yield from _hazard(reference, MISSPELLED, message, **fields)
+            yield from misspelling(reference, message, meant=names[-1])
+        else:
+            message = "`item` is read here, but no loop gives it"
+            yield from misspelling(reference, message, fix="add the loop, or name a variable")
 
 
-def _misspelled(references: list[Reference], vocabulary: Vocabulary) -> Iterator[Hazard]:
-    if not references or vocabulary.is_documented(name := references[0].name):
+def _of_a_fact(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:
+    """Real hosts have more facts than the made-up one, but none is a letter from one of those."""
+    name = reference.name
+    if len(name) < _SHORTEST_FACT or vocabulary.is_declared(name):
         return
-    if vocabulary.is_asked_about(name) or vocabulary.is_set_as_a_parameter(name):
-        return
-    if any(reference.stop.is_barrier for reference in references[:1]) and len(references) > 1:
-        return
-    known = [*vocabulary.definitions, *_asked_about(references[0])]
-    candidates = alike(name, known)
-    for reference in references:
-        meant = _meant(reference, candidates, vocabulary)
-        if meant:
-            message = f"nothing defines `{name}`, and {meant.reason}"
-            fields = _respelling(reference, meant.name)
-            for made in vocabulary.definitions.get(meant.name, ())[:1]:
-                place = reference.stop.route.trace.sources.of_key(made.file, made.key)
-                fields["related"] = related(place, "defined here")
-            yield from _hazard(reference, MISSPELLED, message, **fields)
+    for other in reference.stop.route.given_by_ansible:
+        if is_typo(name, other):
+            message = f"Ansible has no variable `{name}`, only `{other}`"
+            yield from misspelling(reference, message, meant=other)
+            return
+
+
+class _Unknown:
+    """A name that nothing defines, with all the references to it."""
+
+    def __init__(self, references: list[Reference], vocabulary: Vocabulary) -> None:
+        self._references, self._vocabulary = references, vocabulary
+        self._name, stop = references[0].name, references[0].stop
+        self._role = role_of(stop.task.origin)
+        self._is_documented = vocabulary.is_documented(self._name)
+        # Whether the project shows in its code that it expects the name from outside.
+        self._is_expected = vocabulary.is_asked_about(self._name) or (
+            stop.is_barrier and len({reference.stop.task.origin for reference in references}) > 1
+        )
+        # A task gives `port` the value of `__port`, unless the user has.
+        self._is_expected |= any(
+            f"{mark}{self._name}" in vocabulary.definitions for mark in ("_", "__")
+        )
+        self._is_lone = vocabulary.mentions(self._name) <= 2 and not self._is_documented
+        self._alike = vocabulary.names_like(self._name)
+
+    def hazards(self) -> Iterator[Hazard]:
+        found: list[Hazard] = []
+        places = {(r.origin, r.text, r.mention.offset): r for r in reversed(self._references)}
+        for reference in reversed(places.values()):
+            if reference.mention.demand == "optional":
+                found += self._of_optional(reference)
+            else:
+                found += self._of_required(reference)
+        stop = self._references[0].stop
+        if stop.route.first_blind_load < self._references[-1].stop.index:
+            # A task may have set it by a name that is worked out, and only a run can tell.
+            is_mistyped = any(is_typo(self._name, other) for other in self._alike)
+            found = found if is_mistyped else [replace(one, unconfirmed="goes") for one in found]
+        yield from found or _required_and_optional(self._references)
+
+    def _of_required(self, reference: Reference) -> Iterator[Hazard]:
+        name = self._name
+        if meant := self._unread() or self._otherwise_meant(reference):
+            if reference.is_required or is_slip(name, meant.name):
+                yield from self._respelled(reference, meant)
+        elif self._is_expected or reference.stop.may_fail or not reference.is_required:
+            return
+        elif self._is_documented:
+            yield from self._failing_the_tests(reference)
         elif _is_read_as_a_result(reference):
             message = f"`{name}` is read as a task's result, but no task registers it"
-            yield from _hazard(
-                reference, MISSPELLED, message, fix="register it, or correct the name"
-            )
-        elif family := vocabulary.documented_family(name):
-            yield from _undocumented(reference, family, vocabulary)
+            yield from misspelling(reference, message, fix="register it, or correct the name")
+        elif self._vocabulary.documents_its_defaults(self._role):
+            yield from self._undeclared(reference)
 
+    def _of_optional(self, reference: Reference) -> Iterator[Hazard]:
+        """Nothing fails, but what the user sets has no effect."""
+        meant = self._unread()
+        if meant is None and self._is_lone and self._vocabulary.has_many_defaults(self._role):
+            others = (other for other in self._alike if is_typo(self._name, other))
+            meant = next((_Meant(o, f"the project knows only `{o}`") for o in others), None)
+        if meant and not self._is_documented and is_slip(self._name, meant.name):
+            yield from self._respelled(reference, meant)
 
-def _undocumented(
-    reference: Reference, family: list[str], vocabulary: Vocabulary
-) -> Iterator[Hazard]:
-    """A role that documents its variables asks for one that no user could know of."""
-    name, words = reference.name, set(reference.name.split("_"))
-    akin = (other for other in family if len(words ^ set(other.split("_"))) <= 2 < len(words) - 1)
-    other = next(iter(difflib.get_close_matches(name, list(akin), n=1, cutoff=_LIKENESS)), None)
-    message = f"nothing defines `{name}`, and the documents, which list its like, do not know it"
-    fix = "give it a default" + f", or write `{other}` if that was meant" * bool(other)
-    for hazard in _hazard(reference, MISSPELLED, message, fix=fix):
-        is_plain = not hazard.trigger.changes and not reference.stop.is_astray
-        if is_plain or (other and vocabulary.mentions(name) <= 2):
-            yield replace(hazard, unconfirmed="warns" if other is None else hazard.unconfirmed)
-        else:
-            yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
+    def _unread(self) -> _Meant | None:
+        vocabulary = self._vocabulary
+        for other in self._alike:
+            is_private = other.strip("_") == self._name
+            if is_private or other not in vocabulary.definitions or vocabulary.is_read(other):
+                continue
+            # Otherwise there are two variables, and the project no longer needs one of them.
+            is_own = self._is_documented or self._is_expected
+            if not is_own or (is_slip(self._name, other) and not vocabulary.is_in_a_guide(other)):
+                return _Meant(other, f"nothing reads `{other}`")
+        return None
 
-
-def _meant(reference: Reference, candidates: list[str], vocabulary: Vocabulary) -> _Meant | None:
-    for other in candidates:
-        scopes = {made.scope for made in vocabulary.definitions.get(other, ())}
-        if scopes and not vocabulary.is_read(other):
-            return _Meant(other, f"nothing reads `{other}`")
-        if "register" in scopes and _is_read_as_a_result(reference):
-            return _Meant(other, f"a task registers `{other}`")
-    for other in candidates:
-        if other in _asked_about(reference):
+    def _otherwise_meant(self, reference: Reference) -> _Meant | None:
+        vocabulary, name, role, stop = self._vocabulary, self._name, self._role, reference.stop
+        if self._is_documented or self._is_expected:
+            return None
+        for other in alike(name, _asked_about(reference)):
             return _Meant(other, f"its condition asks whether `{other}` is defined")
-    is_lone = vocabulary.mentions(reference.name) <= 2
-    for other in candidates if is_lone else ():
-        if vocabulary.is_in_a_guide(other):
-            return _Meant(other, f"the project's documents and tests know only `{other}`")
-    return None
+        for other in alike(name, [*stop.loop_names, *stop.local_names]):
+            if is_typo(self._name, other):
+                return _Meant(other, f"`{other}` is at hand here")
+        for other in stop.route.given_by_ansible:
+            if is_typo(self._name, other):
+                return _Meant(other, f"Ansible has `{other}`")
+        for other in self._alike:
+            scopes = {made.scope for made in vocabulary.definitions.get(other, ())}
+            if "register" in scopes and (_is_read_as_a_result(reference) or is_slip(name, other)):
+                return _Meant(other, f"a task registers `{other}`")
+            if "set_fact" in scopes and is_typo(self._name, other):
+                return _Meant(other, f"a task sets `{other}`")
+        for other in self._alike:
+            if is_sensitive_name(name) and not is_sensitive_name(other):
+                continue
+            if self._is_lone and vocabulary.is_in_a_guide(other):
+                return _Meant(other, f"the project's documents and tests know only `{other}`")
+            is_beside = vocabulary.has_many_defaults(role) and vocabulary.is_of(other, role)
+            if is_beside and (is_slip(name, other) or vocabulary.has_documents(role)):
+                return _Meant(other, f"the role declares only `{other}`")
+        return None
+
+    def _respelled(self, reference: Reference, meant: _Meant) -> Iterator[Hazard]:
+        fields: dict[str, Any] = {}
+        for made in self._vocabulary.definitions.get(meant.name, ())[:1]:
+            place = reference.stop.route.trace.sources.of_key(made.file, made.key)
+            fields["related"] = related(place, "defined here")
+        if self._is_documented:
+            fields |= {"fix": f"rename `{meant.name}` to `{self._name}`", "remedies": ()}
+        message = f"nothing defines `{self._name}`, and {meant.reason}"
+        yield from misspelling(reference, message, meant=meant.name, **fields)
+
+    def _undeclared(self, reference: Reference) -> Iterator[Hazard]:
+        """A role that documents its variables asks for one that no user could know of."""
+        name = self._name
+        is_own = self._vocabulary.has_the_prefix_of(name, self._role)
+        lacks_role = any(missing.kind == "role" for missing in reference.stop.route.trace.missing)
+        if lacks_role and not is_own:
+            return
+        message = (
+            f"nothing defines `{name}`, and the documents, which list its like, do not know it"
+        )
+        for hazard in misspelling(reference, message, fix="give it a default, or document it"):
+            if is_sensitive_name(name) or (hazard.trigger.changes and not is_own):
+                yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
+            else:
+                yield replace(hazard, unconfirmed="warns")
+
+    def _failing_the_tests(self, reference: Reference) -> Iterator[Hazard]:
+        """Every run needs it, and the role's own tests, which give what is needed, do not."""
+        vocabulary, name = self._vocabulary, self._name
+        if vocabulary.is_in_a_test(name) or not vocabulary.has_scenarios(self._role):
+            return
+        message = f"nothing defines `{name}`, not even the role's own tests"
+        for hazard in misspelling(reference, message, fix="give it a default"):
+            if not hazard.trigger.changes and not reference.stop.is_astray:
+                yield replace(hazard, unconfirmed="goes")
 
 
 def _asked_about(reference: Reference) -> list[str]:
     """The names for which the nearest conditions ask whether they are defined."""
-    texts = (condition.text for condition in reference.conditions[-2:] if condition.truth)
+    texts = (condition.text for condition in reference.conditions[-3:] if condition.truth)
     return [m.name for text in texts for m in mentions_in(text) if m.demand == "optional"]
 
 
@@ -172,53 +233,56 @@ def _is_read_as_a_result(reference: Reference) -> bool:
     return len(path) > 1 and path[1] in _KEYS_OF_RESULTS and not reference.stop.is_astray
 
 
-def _respelling(reference: Reference, meant: str) -> dict[str, Any]:
-    return {
-        "fix": f"write `{meant}`",
-        "remedies": (Respell(reference.place, reference.name, meant),),
-    }
-
-
-def _required_and_optional(required: list[Reference], every: list[Reference]) -> Iterator[Hazard]:
-    """One line allows for a run without the input, and any such run fails at another."""
-    if any(reference.stop.is_barrier for reference in every):
-        return
-    optional = [
-        reference
-        for reference in every
-        if reference.mention.demand == "optional" and len(reference.mention.path) == 1
-    ]
+def _required_and_optional(references: list[Reference]) -> Iterator[Hazard]:
+    """One line allows for a run without the input, and such a run fails at another."""
+    reached = [r for r in references if not r.stop.is_astray and not r.stop.is_barrier]
+    optional = [r for r in reached if r.mention.demand == "optional" and not r.mention.path[1:]]
+    required = [r for r in reached if r.needs_a_value and not r.stop.may_fail]
     for reference in required if optional else ():
         stop, name = reference.stop, reference.name
+        # Where an option brings the need, the input is for those who turn that on.
         own = {condition[:2] for condition in reference.conditions}
-        if stop.is_astray or "notified" in stop.needs:
+        beside = (o for o in optional if own <= {condition[:2] for condition in o.conditions})
+        other = next(beside, None)
+        conditions = (*other.conditions, *reference.conditions) if other else reference.conditions
+        trigger = trigger_for(stop, conditions, pinned=[name])
+        if trigger is None or (other is None and trigger.changes_any("option", "input", "clause")):
             continue
-        for other in optional:
-            if other.stop.is_astray or not own <= {condition[:2] for condition in other.conditions}:
-                continue
-            trigger = trigger_for(stop, (*other.conditions, *reference.conditions), pinned=[name])
-            if trigger:
-                finding = finding_at(
-                    stop,
-                    reference.place,
-                    OPTIONAL_INPUT,
-                    f"`{name}` is required here, but optional elsewhere",
-                    variable=name,
-                    fix="allow for its absence here too, or give it a default",
-                    related=related(other.place, "optional here"),
-                )
-                yield Hazard(finding, stop, trigger, "warns", absent=name)
-                break
-
-
-def _hazard(reference: Reference, rule: str, message: str, **fields: Any) -> Iterator[Hazard]:
-    stop, name = reference.stop, reference.name
-    trigger = trigger_for(stop, reference.conditions, pinned=[name]) or trigger_for(
-        stop, reference.conditions, pinned=[name], is_lenient=True
-    )
-    if trigger:
-        finding = finding_at(stop, reference.place, rule, message, variable=name, **fields)
-        unused = "rendered" in stop.needs
-        yield Hazard(
-            finding, stop, trigger, "warns" if unused else "stands", name, is_unconditional=True
+        finding = finding_at(
+            stop,
+            reference.place,
+            OPTIONAL_INPUT,
+            f"`{name}` is required here, but optional elsewhere",
+            variable=name,
+            fix="allow for its absence here too, or give it a default",
+            related=related((other or optional[0]).place, "optional here"),
         )
+        yield Hazard(finding, stop, trigger, "warns" if other else "goes", absent=name)
+
+
+def misspelling(
+    reference: Reference,
+    message: str,
+    *,
+    rule: str = MISSPELLED,
+    written: str | None = None,
+    meant: str | None = None,
+    **fields: Any,
+) -> Iterator[Hazard]:
+    """A fault on any way there. It is a warning where the read can do without a value."""
+    stop, name = reference.stop, reference.name
+    if meant:
+        remedy = Respell(reference.place, written or name, meant)
+        fields = {"fix": f"write `{meant}`", "remedies": (remedy,), **fields}
+    finding = finding_at(stop, reference.place, rule, message, variable=name, **fields)
+    trigger = None
+    if reference.mention.demand != "optional":
+        trigger = trigger_on_any_way(stop, reference.conditions, [] if written else [name])
+    if trigger:
+        is_sure = reference.is_required and not stop.is_unused
+        yield Hazard(
+            finding, stop, trigger, "stands" if is_sure else "warns", name, is_unconditional=True
+        )
+    elif meant and reference.mention.demand == "optional":
+        finding = replace(finding, severity="warning", confidence="suspected")
+        yield Hazard(finding, stop, Trigger(is_known=False), "stands", name, is_unconditional=True)

@@ -1,29 +1,28 @@
-"""Finds the fewest changes to a project's defaults under which a real run gets to a place.
+"""Finds a few changes to a project's defaults under which a real run gets to a place.
 
 The place's conditions must hold, and no `assert`, `fail` or `meta` before it may stop the run. A
 value is tried only if the project reckons with it: the other side of a switch, or a constant that
 some condition compares the variable with. If no such world is found, there is no trigger.
+
+The search goes on from the world that got furthest, and then takes back each change that is not
+needed after all.
 """
 
-import contextlib
-import weakref
-from collections import deque
+import heapq
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from jinja2 import nodes
+from harness.diagnosis.latent.expressions import WouldFail
+from harness.diagnosis.latent.waypoint import Condition, Waypoint
+from harness.diagnosis.latent.worlds import Switch, World
 
-from harness.diagnosis.latent.route import Condition, Route, Waypoint
-from harness.diagnosis.latent.worlds import Switch, World, WouldFail
-from harness.source import jinja
-from harness.source.jinja_reads import mentions_in
-from harness.trace.values import ValuePath
+_MOST_CHANGES = 8
+_MOST_WORLDS = 100
 
-MOST_CHANGES = 5
-_MOST_WORLDS = 120
-
-Test = Callable[[World], bool]
+Test = Callable[[World], object]
+Changes = dict[Switch, Any]
 
 
 class Setting(NamedTuple):
@@ -57,112 +56,129 @@ def trigger_for(
     pinned: Iterable[str] = (),
     also: Test | None = None,
     attempt: int | None = None,
-    is_lenient: bool = False,
 ) -> Trigger | None:
-    """`pinned` variables stay as they are, and `also` is what else must be so in the world.
+    """`pinned` variables stay as they are, and `also` is what else must be so in the world."""
+    return _Search(stop, conditions, frozenset(pinned), also, attempt).trigger()
 
-    If the fault does not depend on any value, `is_lenient` lets every clause be supposed to hold.
-    """
-    names = frozenset(pinned)
 
-    def gets_there(world: World) -> bool:
-        """Leaves in `world.consulted` the switches behind the step that went wrong."""
-        world.may_suppose = False
-        if also and not also(world):
-            return False
-        world.may_suppose = True
+def trigger_on_any_way(
+    stop: Waypoint, conditions: Sequence[Condition], pinned: Iterable[str] = ()
+) -> Trigger | None:
+    """For a fault that depends on no value, so that any clause may be supposed to hold."""
+    search = _Search(stop, conditions, frozenset(pinned))
+    exact = search.trigger()
+    search.is_lenient = True
+    return exact or search.trigger()
+
+
+@dataclass
+class _Search:
+    stop: Waypoint
+    conditions: Sequence[Condition]
+    pinned: frozenset[str]
+    also: Test | None = None
+    attempt: int | None = None
+    is_lenient: bool = False
+
+    def trigger(self) -> Trigger | None:
+        order = itertools.count()
+        pending: list[tuple[tuple[int, int, int, int], Changes]] = [((0, 0, 0, 0), {})]
+        seen: set[frozenset[tuple[Switch, int]]] = set()
+        for _ in range(_MOST_WORLDS):
+            if not pending:
+                break
+            changes = heapq.heappop(pending)[1]
+            world, passed = self._tried(changes)
+            if passed is None:
+                return self._least(world)
+            for further in _neighbours(world, changes):
+                key = frozenset((switch, hash(repr(value))) for switch, value in further.items())
+                if key not in seen:
+                    seen.add(key)
+                    # No run can be given a clause, so any other way is better.
+                    supposed = sum(switch.kind == "clause" for switch in further)
+                    heapq.heappush(
+                        pending, ((-passed, supposed, len(further), next(order)), further)
+                    )
+        return None
+
+    def _least(self, world: World) -> Trigger:
+        changes = {s: value for s, value in world.chosen.items() if s in world.changed}
+        for switch in list(changes)[:-1]:
+            fewer = {other: value for other, value in changes.items() if other != switch}
+            smaller, passed = self._tried(fewer)
+            if passed is None:
+                world, changes = smaller, fewer
+        return Trigger(tuple(Setting(s, v, s in changes) for s, v in world.chosen.items()))
+
+    def _tried(self, changes: Changes) -> tuple[World, int | None]:
+        """How many steps a run there gets past, or None for all of them.
+
+        `world.consulted` is left with the switches behind the step that went wrong.
+        """
+        item = (self.stop, self.attempt)
+        world = World(dict(changes), frozenset(changes), self.pinned, item, self.is_lenient)
+        passed = 0
+        try:
+            for holds in self._steps(world):
+                if not holds:
+                    return world, passed
+                passed += 1
+                world.consulted.clear()
+        except WouldFail:
+            return world, passed
+        return world, None
+
+    def _steps(self, world: World) -> Iterator[object]:
+        stop = self.stop
+        if self.also:
+            yield self.also(world)
         # The task's own come first, since they most often rule it out.
-        for condition in sorted(conditions, key=lambda condition: condition.stop is not stop):
-            world.consulted.clear()
-            if not world.holds(condition):
-                return False
-        world.consulted.clear()
-        if not _is_notified(world, stop):
-            return False
-        world.may_suppose = False
-        for barrier in () if is_lenient else _barriers(world, stop):
-            world.consulted.clear()
-            if _blocks(world, barrier):
-                return False
-        return True
-
-    pending: deque[dict[Switch, Any]] = deque([{}])
-    seen: set[frozenset[tuple[Switch, str]]] = set()
-    for _ in range(_MOST_WORLDS):
-        if not pending:
-            break
-        changes = pending.popleft()
-        constants, item = _constants(stop.route), (stop, attempt)
-        world = World(dict(changes), frozenset(changes), constants, names, item, is_lenient)
-        with contextlib.suppress(WouldFail):
-            if gets_there(world):
-                return Trigger(tuple(Setting(s, v, s in changes) for s, v in world.chosen.items()))
-        for further in _neighbours(world, changes):
-            key = frozenset((switch, repr(value)) for switch, value in further.items())
-            if key not in seen:
-                seen.add(key)
-                pending.append(further)
-    return None
+        for condition in sorted(self.conditions, key=lambda condition: condition.stop is not stop):
+            yield world.holds(condition)
+        if self.is_lenient:
+            return
+        if "notified" in stop.needs:
+            handler = next((outer for outer in stop.includes if "notified" in outer.needs), stop)
+            yield any(world.runs(notifier) for notifier in stop.route.notifiers_of(handler))
+        for barrier in _barriers(world, stop):
+            yield not _blocks(world, barrier)
+        yield _is_coherent(world)
 
 
-def _neighbours(world: World, changes: dict[Switch, Any]) -> Iterator[dict[Switch, Any]]:
+def _neighbours(world: World, changes: Changes) -> Iterator[Changes]:
     """One more change, to something that had a part in what went wrong, the last one first."""
-    for switch in dict.fromkeys(reversed(world.consulted)) if len(changes) < MOST_CHANGES else ():
+    for switch in dict.fromkeys(reversed(world.consulted)) if len(changes) < _MOST_CHANGES else ():
         for value in world.others.get(switch, ()):
             yield {**changes, switch: value}
 
 
-def _is_notified(world: World, stop: Waypoint) -> bool:
-    if "notified" not in stop.needs or world.is_lenient:
-        return True
-    handler = next((include for include in stop.includes if "notified" in include.needs), stop)
-    return any(world.runs(notifier) for notifier in stop.route.notifiers_of(handler))
-
-
-def _barriers(world: World, stop: Waypoint) -> Iterator[Waypoint]:
+def _barriers(world: World, stop: Waypoint) -> list[Waypoint]:
     """Those before the stop that are about something which the world has met."""
-    about = {str(switch.path[0]) for switch in world.chosen} | world.pinned
-    for barrier in stop.route.barriers:
-        if barrier.index >= stop.index:
-            return
-        if not about.isdisjoint(barrier.names) or barrier.task.short_action == "meta":
-            yield barrier
+    about = {None, *(str(switch.path[0]) for switch in world.chosen), *world.pinned}
+    found = {barrier for name in about for barrier in stop.route.barriers.get(name, ())}
+    return sorted((one for one in found if one.index < stop.index), key=lambda one: one.index)
 
 
 def _blocks(world: World, barrier: Waypoint) -> bool:
-    if not world.runs(barrier):
-        return False
-    if barrier.task.short_action != "assert":
-        return True
-    return world.all_hold(barrier.listed("args", "that")) is False
+    try:
+        if not world.runs(barrier):
+            return False
+        if barrier.task.short_action != "assert":
+            return True
+        return world.all_hold(barrier.listed("args", "that")) is False
+    except WouldFail:
+        # It asks for an input. Only if that is the one at issue does the user not give it.
+        names = {read.name for render in barrier.task.renders for read in render.reads}
+        return not world.pinned.isdisjoint(names)
 
 
-_known: "weakref.WeakKeyDictionary[Route, dict[ValuePath, list[Any]]]" = weakref.WeakKeyDictionary()
-
-
-def _constants(route: Route) -> dict[ValuePath, list[Any]]:
-    if route not in _known:
-        texts = {e.text for stop in route.stops for e in stop.task.evaluations if e.text}
-        texts |= {reference.text for reference in route.references}
-        found = _known[route] = {}
-        for text in sorted(texts):
-            for path, constant in _compared_in(text):
-                if constant not in found.setdefault(path, []):
-                    found[path].append(constant)
-    return _known[route]
-
-
-def _compared_in(text: str) -> Iterator[tuple[ValuePath, Any]]:
-    template = jinja.parse(text) if mentions_in(text) else None
-    for comparison in template.tree.find_all(nodes.Compare) if template else ():
-        sides = (comparison.expr, comparison.ops[0].expr)
-        for variable, other in (sides, sides[::-1]):
-            while (
-                isinstance(variable, nodes.Filter) and variable.name != "length" and variable.node
-            ):
-                variable = variable.node
-            path = tuple(step for step in jinja.path_of(variable) or () if step is not None)
-            items = other.items if isinstance(other, nodes.List | nodes.Tuple) else [other]
-            yield from (
-                (path, item.value) for item in items if path and isinstance(item, nodes.Const)
-            )
+def _is_coherent(world: World) -> bool:
+    """A clause that is only supposed may well decide another, if that reads the same variable."""
+    supposed = {switch for switch in world.changed if switch.kind == "clause"}
+    return all(
+        names.isdisjoint(world.clauses.get(switch, ()))
+        for switch in supposed
+        for other, names in world.clauses.items()
+        if other != switch
+    )

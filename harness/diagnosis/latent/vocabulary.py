@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from harness.diagnosis.likeness import alike
 from harness.source.definitions import Definition, definitions_in
 from harness.source.file import SourceFile
+from harness.trace.events import Origin
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -20,7 +22,9 @@ _KEY = re.compile(r"(\w+):(?:\s|$)")
 _ASSIGNED = re.compile(
     r"(?:^[\s-]*|[{,]\s*)['\"]?(\w+)['\"]?:(?:\s|$)|(?<![.\w])(\w+)\s*=(?!=)", re.M
 )
-_LEAST_OF_A_FAMILY = 4
+_LEAST_DOCUMENTED, _MANY_DEFAULTS = 4, 8
+_DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
+_IN_A_ROLE = re.compile(r"(.*)/(?:tasks|handlers|templates)/.*")
 _YAML = (".yml", ".yaml")
 
 
@@ -34,6 +38,7 @@ class ProjectFiles(NamedTuple):
 class Vocabulary:
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
+        self._alike: dict[str, list[str]] = {}
 
     @cached_property
     def definitions(self) -> dict[str, list[Definition]]:
@@ -52,12 +57,64 @@ class Vocabulary:
         """Whether a guide or any comment has the word."""
         return name in self._in_guides or name in self._in_comments
 
-    def documented_family(self, name: str) -> list[str]:
-        """The defaults with the name's first word, if the guides tell of most of them."""
+    def is_declared(self, name: str) -> bool:
+        return name in self.definitions or name in self._assigned or self.is_documented(name)
+
+    def is_in_a_test(self, name: str) -> bool:
+        return name in self._in_tests
+
+    def names_like(self, name: str) -> list[str]:
+        """Among those that the project defines, asks about or documents, the nearest first."""
+        if name not in self._alike:
+            self._alike[name] = alike(name, self._names)
+        return self._alike[name]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        told = (word for word in self._in_guides | self._asked_about if "_" in word)
+        return [*self.definitions, *sorted(word for word in told if self.mentions(word))]
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """Each word that is given a value anywhere, in the code or in an example."""
+        return self._assigned | self._in_examples | self._keys_in_guides
+
+    # What a role, by its folder, tells its users
+
+    def has_many_defaults(self, role: str) -> bool:
+        return len(self._defaults_by_role.get(role, ())) >= _MANY_DEFAULTS
+
+    def is_of(self, name: str, role: str) -> bool:
+        return any(made.file.path.startswith(f"{role}/") for made in self.definitions.get(name, ()))
+
+    def has_the_prefix_of(self, name: str, role: str) -> bool:
         prefix = f"{name.partition('_')[0]}_"
-        family = [other for other in self.defaults if other.startswith(prefix)]
-        told = sum(other in self._in_guides for other in family)
-        return family if told >= max(_LEAST_OF_A_FAMILY, len(family) / 2) else []
+        own = self._defaults_by_role.get(role, ())
+        return sum(default.startswith(prefix) for default in own) * 2 >= len(own)
+
+    def has_documents(self, role: str) -> bool:
+        paths = (file.path for file in self._files.guides)
+        return any(path.startswith((f"{role}/README", f"{role}/meta/argument_")) for path in paths)
+
+    def has_scenarios(self, role: str) -> bool:
+        return any(file.path.startswith(f"{role}/molecule/") for file in self._files.guides)
+
+    def documents_its_defaults(self, role: str) -> bool:
+        """Whether the guides tell of most of them, or send the reader to a long list of them."""
+        own = self._defaults_by_role.get(role, ())
+        told = sum(default in self._in_guides for default in own)
+        is_listed = self.has_many_defaults(role) and self.has_documents(role)
+        return is_listed or told >= max(_LEAST_DOCUMENTED, len(own) / 2)
+
+    @cached_property
+    def _defaults_by_role(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for definitions in self.definitions.values():
+            for made in definitions:
+                role, is_default, _ = made.file.path.rpartition("/defaults/")
+                if is_default:
+                    found.setdefault(role, set()).add(made.name)
+        return found
 
     @cached_property
     def defaults(self) -> dict[str, Definition]:
@@ -115,12 +172,26 @@ class Vocabulary:
         return set(_words(file.text for file in self._files.guides))
 
     @cached_property
+    def _in_tests(self) -> set[str]:
+        return set(_words(f.text for f in self._files.guides if not f.path.endswith(_DOCUMENTS)))
+
+    @cached_property
     def _keys_in_guides(self) -> set[str]:
         return {key for file in self._files.guides for key in _KEY.findall(file.text)}
 
     @cached_property
     def _assigned(self) -> set[str]:
-        return {"".join(parts) for text in self._code for parts in _ASSIGNED.findall(text)}
+        """A template only writes such lines, and `port: "{{ port }}"` only passes a value on."""
+        files = zip(self._files.code, self._code, strict=True)
+        texts = (text for file, text in files if "/templates/" not in file.path)
+        matches = (match for text in texts for match in _ASSIGNED.finditer(text))
+        return {
+            name
+            for match in matches
+            for name in filter(None, match.groups())
+            if name
+            not in _WORD.findall(match.string[match.end() : match.end() + 200].split("\n")[0])
+        }
 
     @cached_property
     def _asked_about(self) -> set[str]:
@@ -130,6 +201,12 @@ class Vocabulary:
     def _beginnings(self) -> tuple[str, ...]:
         lookups = (text for text in self._code if "vars" in text)
         return tuple({"".join(parts) for text in lookups for parts in _BEGINNING.findall(text)})
+
+
+def role_of(origin: Origin | None) -> str:
+    """The folder of the role that a task or a template lies in. Empty for a playbook's."""
+    found = _IN_A_ROLE.fullmatch(origin.file) if origin else None
+    return found[1] if found else ""
 
 
 def _words(texts: Iterable[str]) -> Iterable[str]:

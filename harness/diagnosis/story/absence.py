@@ -7,7 +7,7 @@ failed on the gap, that reason is shown. If a `default` took the gap, it is only
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.diagnosis.story import spelling
+from harness.diagnosis.likeness import nearest
 from harness.diagnosis.story.absent_keys import for_key
 from harness.diagnosis.story.gaps import Gap, leading, reason_for
 from harness.diagnosis.story.hints import Hints
@@ -268,7 +268,7 @@ def _near_variables(gap: Gap) -> Iterator[Surprise]:
                 )
     setters = setters_of(trace)
     names = {*uses, *setters.inventory_names} if gap.is_fatal else {*setters.inventory_names}
-    near = spelling.nearest(name, names, cutoff=0.85)
+    near = nearest(name, names, cutoff=0.85)
     if near in uses:
         is_given = any(given_as_it_is(uses[near]))
         yield from misspelt(gap, near, uses[near].place, is_given=is_given)
@@ -280,5 +280,5 @@ def _near_variables(gap: Gap) -> Iterator[Surprise]:
 def _near_facts(gap: Gap) -> Iterator[Surprise]:
     facts = gap.site.task.variable("ansible_facts", gap.other_host)
     names = [str(name) for name in facts.value.members or ()] if facts else []
-    if near := spelling.nearest(str(gap.key), names, cutoff=0.85):
+    if near := nearest(str(gap.key), names, cutoff=0.85):
         yield from misspelt(gap, near, None, is_given=True)

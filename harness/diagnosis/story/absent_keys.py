@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from harness.diagnosis.likeness import is_slip, nearest
 from harness.diagnosis.operands import Met, last_site
-from harness.diagnosis.story import spelling
 from harness.diagnosis.story.gaps import Gap, leading, reason_for
 from harness.diagnosis.story.links import source_of
 from harness.diagnosis.story.record import LIKELY, PLAIN, UNUSUAL, Surprise
@@ -31,8 +31,8 @@ def for_key(gap: Gap, holder: Met) -> Iterator[Surprise]:
         yield from _replaced(gap, use)
     names = [str(name) for name in value.members or ()]
     is_given = use is None or any(given_as_it_is(use.root))
-    near = spelling.nearest(str(gap.key), names, cutoff=0.75)
-    if near and spelling.is_slip(str(gap.key), near):
+    near = nearest(str(gap.key), names, cutoff=0.75)
+    if near and is_slip(str(gap.key), near):
         has_namesake = use and any(o.value and o.value.at(gap.key) for o in siblings(use.root))
         if has_namesake and gap.is_fatal:
             yield leading(reason_for(gap, "misspelt", near=near), _key_in(use, near))

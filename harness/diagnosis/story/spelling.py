@@ -1,31 +1,14 @@
-"""Tells a slip of the pen from another name, and which of two spellings is the slip."""
+"""Tells which of two spellings is the slip."""
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
+from harness.diagnosis.likeness import is_slip
 from harness.diagnosis.story.gaps import Gap, reason_for
 from harness.diagnosis.story.record import LIKELY, PLAIN, Surprise
 from harness.diagnosis.story.setters import Setters, setters_of
 from harness.trace.sources import Place
-
-
-def nearest(name: str, names: Iterable[str], cutoff: float) -> str | None:
-    close = difflib.get_close_matches(name, set(names) - {name}, cutoff=cutoff)
-    return next((near for near in close if is_slip(name, near)), next(iter(close), None))
-
-
-def is_slip(one: str, other: str) -> bool:
-    """One letter is added, lost, changed or swapped. `eth0` and `eth1` are two names."""
-    first, second = (name.lower().replace("-", "_") for name in (one, other))
-    while first and second and first[0] == second[0]:
-        first, second = first[1:], second[1:]
-    while first and second and first[-1] == second[-1]:
-        first, second = first[:-1], second[:-1]
-    if any(map(str.isdigit, first + second)):
-        return False
-    return max(len(first), len(second)) <= 1 or (len(first) == 2 and first == second[::-1])
 
 
 def misspelt(gap: Gap, near: str, place: Place | None, *, is_given: bool) -> Iterator[Surprise]:

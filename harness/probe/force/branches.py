@@ -12,7 +12,7 @@ import os
 import re
 from typing import Any
 
-from .. import record
+from .. import record, settings
 from ..observe.origins import note_origin
 from .engine import Engine, trusted
 from .evaluations import Evaluations, Needs
@@ -47,12 +47,23 @@ class Branches:
         is_condition = render["purpose"] == "condition" and render["parent"] is None
         if is_condition or render["host"] or render.get("untrusted") or not render["origin"]:
             return False
-        return render["text"] not in self._done and bool(_BRANCHES.search(render["text"]))
+        if render["text"] in self._done:
+            return False
+        return bool(_BRANCHES.search(render["text"])) or self._is_cut_short(render)
+
+    def _is_cut_short(self, render: dict[str, Any]) -> bool:
+        """Whether a file fails even with stand-ins, which hides whatever comes later in it."""
+        if not (settings.salvages and "error" in render and _is_a_file(render["origin"])):
+            return False
+        tries = (other for other in self._seen.renders if other["text"] == render["text"])
+        return all("error" in other for other in tries)
 
     def _of_render(self, render: dict[str, Any], variables: Any, needs: Needs) -> None:
         file, line, _ = origin = render["origin"]
-        if line is None or not file.endswith((".yml", ".yaml", ".json")):
-            self._of_file(file, Inclusion("", "", "", needs), variables, 0)
+        if _is_a_file(origin):
+            # All of it is then evaluated piece by piece, as an included file is.
+            depth = int(self._is_cut_short(render))
+            self._of_file(file, Inclusion("", "", "", needs), variables, depth)
             return
         name = f"{os.path.basename(file)}:{line}"
         for number, piece in enumerate(pieces_of(render["text"])):
@@ -90,6 +101,10 @@ class Branches:
         note_origin(text, origin)
         render = functools.partial(self._engine.render_piece, text, folders)
         self._evaluations.evaluate(render, variables, path=path, needs=piece.needs, text=piece.test)
+
+
+def _is_a_file(origin: Any) -> bool:
+    return origin[1] is None or not origin[0].endswith((".yml", ".yaml", ".json"))
 
 
 def _text_of(file: str) -> str:

@@ -9,6 +9,7 @@ from . import (
     removed_include,
     stand_ins,
     unknown_options,
+    unloadable,
 )
 
 __all__ = ["calls", "install"]
@@ -22,4 +23,5 @@ def install() -> None:
     keep_going.install()
     stand_ins.install()
     removed_include.install()
+    unloadable.install()
     unknown_options.install()

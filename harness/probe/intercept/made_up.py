@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import record
+from .. import record, settings
 from ..modules import returns
 from ..modules.source import describe
 from ..recorded import short_name
@@ -60,4 +60,7 @@ def answer(call: Call, *, check_mode: bool) -> tuple[dict[str, Any], dict[str, A
         "facts": [*facts, _INTERPRETER],
         "for_other_hosts": bool(task.run_once or task.delegate_facts),
     }
+    if settings.force and task.register:
+        unknowns["documented"] = returns.documented(module.returns)
+        unknowns["lacks_check_mode"] = module.supports_check_mode is False
     return result, unknowns

@@ -81,6 +81,14 @@ def optional(returns: dict[str, Any], args: Arguments) -> list[str]:
     return [name for name, entry in entries if _is_returned(entry, args) is None]
 
 
+def documented(returns: Any) -> list[str]:
+    """Every key, and those of its own mapping after a dot."""
+    found = []
+    for name, entry in _entries(returns):
+        found += [name, *(f"{name}.{key}" for key, _ in _entries(entry.get("contains")))]
+    return found
+
+
 def _entries(section: Any) -> list[tuple[str, dict[str, Any]]]:
     """Leaves out placeholders for a name, such as `getent_<database>`."""
     if not isinstance(section, dict):

@@ -11,9 +11,9 @@ from typing import Any, Literal
 
 from harness.case import Case, Stub
 from harness.diagnosis.doubt import stub_behind
+from harness.diagnosis.latent.expressions import ABSENT
 from harness.diagnosis.latent.hazard import Hazard
-from harness.diagnosis.latent.route import Waypoint
-from harness.diagnosis.latent.worlds import ABSENT
+from harness.diagnosis.latent.waypoint import Waypoint
 from harness.runner.result import CellResult
 from harness.shapes.samples import stand_in
 from harness.trace.events import TaskRun
@@ -107,9 +107,11 @@ def ruling_on(hazard: Hazard, result: CellResult) -> tuple[Ruling, TaskRun | Non
         if task.failed and any(map(hazard.is_shown_by, failures_of(trace, task))):
             if _is_refused(hazard, tasks[: tasks.index(task)]):
                 return "refuted", None
-            is_doubtful = (
-                not hazard.is_unconditional and not hazard.absent and stub_behind(trace, task)
+            # What check mode gives for a command is not made up.
+            is_firm = (
+                hazard.is_unconditional or hazard.absent or hazard.trigger.changes_any("check mode")
             )
+            is_doubtful = not is_firm and stub_behind(trace, task)
             if is_doubtful or _follows_a_failure(hazard, tasks[: tasks.index(task)]):
                 return "undecided", None
             return "confirmed", task

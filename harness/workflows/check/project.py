@@ -16,7 +16,9 @@ from harness.diagnosis.latent import declarations
 from harness.diagnosis.latent.absences import SKIPPED_RESULT, absences_on
 from harness.diagnosis.latent.breakages import FAILING, breakages_on
 from harness.diagnosis.latent.hazard import Hazard
-from harness.diagnosis.latent.route import Reference, Route, routes_of
+from harness.diagnosis.latent.members import misspelled_keys_on
+from harness.diagnosis.latent.references import Reference
+from harness.diagnosis.latent.route import Route, routes_of
 from harness.diagnosis.latent.spelling import misspellings_on, undefined_on
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.presenting import relative
@@ -108,7 +110,9 @@ class _Project:
     ) -> None:
         self._runner, self._target, self._progress = runner, target, progress
         self._base = base
-        self._plan = _PlanWithFewTests(paths, replace(base, fail_on=None, visits={}), scratch)
+        self._plan = _PlanWithFewTests(
+            paths, replace(base, fail_on=None, visits={}, salvages=True), scratch
+        )
         self.agenda: Agenda[CellResult] = Agenda(self._plan)
         self._files = survey.files_of(self._plan, base)
         self._vocabulary = Vocabulary(self._files)
@@ -140,7 +144,7 @@ class _Project:
         return self._runner.run([Cell(case, self._target)], self._progress, diagnosed=False)[0]
 
     def _note(self, subject: Subject, route: Route) -> None:
-        for find in (breakages_on, absences_on, misspellings_on):
+        for find in (breakages_on, absences_on, misspellings_on, misspelled_keys_on):
             for hazard in find(route, self._vocabulary):
                 if self._survey.is_the_projects(hazard.finding.file):
                     sighting = _Sighting(hazard, subject)

@@ -20,6 +20,8 @@ from harness.workflows.project.plan import Plan, Subject
 _GUIDES = frozenset({"molecule", "test", "tests", "examples", "example", "docs", "doc"})
 _NOT_READ = frozenset({"ansible_collections", "node_modules", "files"})
 _DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
+# Scripts that start Ansible show what it is given.
+_LAUNCHERS = ("Makefile", "Vagrantfile", ".sh", ".kitchen.yml", ".travis.yml", ".gitlab-ci.yml")
 _CODE = (".yml", ".yaml", ".j2", ".ini", ".py")
 # Any file in these is code, whatever its name.
 _OF_CODE = frozenset({"templates", "vars", "defaults", "inventory", "inventories", *VARS_FOLDERS})
@@ -64,7 +66,8 @@ def _add_file(file: Path, folders: tuple[str, ...], found: ProjectFiles) -> None
     if is_document and "CHANGE" in file.name.upper():
         # It tells of names that are gone.
         return
-    if is_document or (is_code and (is_meta or not _GUIDES.isdisjoint(folders))):
+    is_launcher = file.name.endswith(_LAUNCHERS) and "templates" not in folders
+    if is_document or is_launcher or (is_code and (is_meta or not _GUIDES.isdisjoint(folders))):
         found.guides.append(SourceFile(str(file)))
     elif is_code:
         found.code.append(SourceFile(str(file)))

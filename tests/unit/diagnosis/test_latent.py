@@ -8,9 +8,11 @@ from harness.diagnosis.latent import RULES
 from harness.diagnosis.latent.absences import absences_on
 from harness.diagnosis.latent.breakages import breakages_on
 from harness.diagnosis.latent.declarations import defaults_against_specs, unread_variables
+from harness.diagnosis.latent.members import misspelled_keys_on
 from harness.diagnosis.latent.route import routes_of
-from harness.diagnosis.latent.spelling import misspellings_on, nearest, undefined_on
+from harness.diagnosis.latent.spelling import misspellings_on, undefined_on
 from harness.diagnosis.latent.vocabulary import ProjectFiles, Vocabulary
+from harness.diagnosis.likeness import alike
 from harness.source.file import SourceFile
 from harness.trace.values import dotted
 from tests.scenarios import saved
@@ -28,7 +30,7 @@ def found_in(scenario, release, folder):
     guides = [*specs, *(file for file in files if file.path.endswith(".md"))]
     vocabulary = Vocabulary(ProjectFiles([file for file in files if file not in guides], guides))
     [route] = routes_of(trace)
-    for find in (breakages_on, absences_on, misspellings_on):
+    for find in (breakages_on, absences_on, misspellings_on, misspelled_keys_on):
         for hazard in find(route, vocabulary):
             changes = (f"{dotted(*s.switch.path)}={s.value!r}" for s in hazard.trigger.changes)
             yield hazard.finding, " and ".join(changes)
@@ -87,4 +89,4 @@ def test_an_input_is_needed_unless_each_read_allows_for_its_absence(tmp_path):
     ],
 )
 def test_a_slip_is_told_from_a_sibling(name, known, is_a_slip):
-    assert nearest(name, [known]) == (known if is_a_slip else None)
+    assert alike(name, [known]) == [known] * is_a_slip

@@ -53,19 +53,17 @@ def test_what_must_hold_on_the_way_to_a_read(text, branches):
 
 
 @pytest.mark.parametrize(
-    ("text", "path", "needs_content"),
+    ("text", "path", "further"),
     [
-        ("{{ r['stdout'] | trim }}", ("r", "stdout"), False),
-        ("{{ r.lines[0] }}", ("r", "lines", 0), True),
-        ("{{ r.stdout | from_json }}", ("r", "stdout"), True),
-        ("{{ r.stdout.split()[1] }}", ("r", "stdout"), True),
-        ("{{ r.stdout.split()[1:] }}", ("r", "stdout"), False),
+        ("{{ r['stdout'].split()[1] }}", ("r", "stdout"), ()),
+        ("{{ r.lines[0] }}", ("r", "lines", 0), ()),
+        ("{{ hostvars[peer].site['port'] }}", ("hostvars",), ("site", "port")),
     ],
 )
-def test_which_reads_do_not_survive_an_empty_value(text, path, needs_content):
-    [mention] = mentions_in(text)
+def test_the_members_that_a_read_writes_out(text, path, further):
+    mention = mentions_in(text)[0]
 
-    assert (mention.path, mention.needs_content) == (path, needs_content)
+    assert (mention.path, mention.further) == (path, further)
 
 
 def test_imports_are_a_templates_own_names():

@@ -1,0 +1,151 @@
+"""Each place at which a task reads a variable, with the conditions on the way to that place.
+
+They are taken from the texts that Ansible rendered, so a read counts whether or not the forced run
+got as far as it. A variable's own template is followed, as is a file that a template includes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from harness.diagnosis.latent.waypoint import Condition, Waypoint
+from harness.source import jinja
+from harness.source.jinja_reads import Mention, every_mention_in, mentions_in, own_names
+from harness.trace.events import Evaluation, Origin
+from harness.trace.sources import Place
+from harness.trace.values import ValuePath
+
+_DEEPEST_VARIABLE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    stop: Waypoint
+    mention: Mention
+    text: str
+    origin: Origin | None
+    # What must hold for the text to be rendered.
+    way: tuple[Condition, ...]
+    # The part of the task, such as ("when", 0).
+    part: ValuePath
+    # The read of the variable whose template this is in.
+    through: "Reference | None" = None
+
+    @property
+    def name(self) -> str:
+        return self.mention.name
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """Those of the task and then those within the templates."""
+        if not self.mention.branches:
+            return self.way
+        local = own_names(self.text)
+        return (*self.way, *(Condition(*arm, self.stop, local) for arm in self.mention.branches))
+
+    @property
+    def moment(self) -> int:
+        """The number of the first stop whose assignments it cannot see."""
+        return self.stop.index + (self.part[0] in ("changed_when", "failed_when", "until"))
+
+    @property
+    def is_required(self) -> bool:
+        """Whether it is certain that Ansible fails here without a value."""
+        return all(read.mention.demand == "required" for read in (self, *self.chain))
+
+    @property
+    def needs_a_value(self) -> bool:
+        """Whether it is required, and no condition on the way asks about it first."""
+        asked = (m for c in self.conditions for m in mentions_in(c.text) if m.demand == "optional")
+        return self.is_required and all(m.name != self.name for m in asked)
+
+    @property
+    def chain(self) -> "list[Reference]":
+        """The reads that led here, if this is in a variable's template. The task's own is last."""
+        return [self.through, *self.through.chain] if self.through else []
+
+    @cached_property
+    def place(self) -> Place | None:
+        sources = self.stop.route.trace.sources
+        if self.origin is None and self.through:
+            return self.through.place
+        if self.origin is None:
+            keyword = None if self.part[0] in ("args", "action") else str(self.part[0])
+            return sources.in_task(self.stop.task, keyword, self.part[1:])
+        return sources.in_template(self.origin, self.text, self.mention.offset)
+
+
+def references_at(stop: Waypoint) -> list[Reference]:
+    """With those to the names that a template makes for itself."""
+    found: list[Reference] = []
+    seen: set[object] = set()
+    whole: set[str | None] = set()
+    for evaluation in stop.task.evaluations:
+        if evaluation.clause is not None or evaluation.supposes:
+            continue
+        is_piece = evaluation.path[0] == "branch"
+        for text, origin in _texts_of(stop, evaluation):
+            file = origin.file if origin else None
+            # Of a file that a template includes, there are only pieces.
+            if (evaluation.path, text) in seen or (is_piece and file in whole):
+                continue
+            seen.add((evaluation.path, text))
+            way = stop.conditions_before(evaluation)
+            if is_piece:
+                way = (*way, *stop.branches_around(evaluation))
+            else:
+                whole.add(file)
+            found += _in_text(stop, text, origin, way, evaluation.path, None)
+    return found
+
+
+def _texts_of(stop: Waypoint, evaluation: Evaluation) -> Iterator[tuple[str, Origin | None]]:
+    if evaluation.is_condition:
+        yield evaluation.text, evaluation.origin
+        return
+    # Terms of `first_found` that are undefined are passed over.
+    is_skippable = stop.task.loop_with == "first_found" and evaluation.attempt is None
+    has_own_text = not is_skippable and evaluation.path[0] != "branch"
+    for render in stop.task.renders[slice(*evaluation.renders)]:
+        is_own = render.parent is None and has_own_text
+        if (is_own or is_template_file(render.origin)) and jinja.has_tags(render.text):
+            yield render.text, render.origin
+
+
+def is_template_file(origin: Origin | None) -> bool:
+    if origin is None:
+        return False
+    return "/templates/" in origin.file or not origin.file.endswith(
+        (".yml", ".yaml", ".json", ".ini")
+    )
+
+
+def _in_text(
+    stop: Waypoint,
+    text: str,
+    origin: Origin | None,
+    way: tuple[Condition, ...],
+    part: ValuePath,
+    through: Reference | None,
+) -> Iterator[Reference]:
+    names = [outer.name for outer in (through, *through.chain)] if through else []
+    for mention in every_mention_in(text):
+        reference = Reference(stop, mention, text, origin, way, part, through)
+        yield reference
+        # Whether a `default` covers an undefined name in a variable's template varies.
+        if mention.demand == "optional" or mention.is_local or mention.name in names:
+            continue
+        if len(names) < _DEEPEST_VARIABLE:
+            for inner, place in _templates_behind(stop, mention):
+                yield from _in_text(stop, inner, place, reference.conditions, part, reference)
+
+
+def _templates_behind(stop: Waypoint, mention: Mention) -> Iterator[tuple[str, Origin | None]]:
+    """Those in the variable's value that Ansible rendered. It leaves an unsafe text alone."""
+    variable = stop.variable(mention.name)
+    value = variable.value if variable else None
+    for step in mention.path[1:]:
+        value = value and (value.at(step) or (value if value.is_template else None))
+    for text in stop.route.templates_in(value) if value else ():
+        if render := stop.renders.get(text):
+            yield text, render.origin
