@@ -115,6 +115,8 @@ EFFECTS = [
     "ThreadPoolExecutor().submit(subprocess.call, ['touch', 'new']).result()",
     "socket.socket().bind(('127.0.0.1', 0))",
     "sqlite3.connect('new').execute('create table t (a)')",
+    "ThreadPoolExecutor().submit(lambda: sqlite3.connect('kept/empty.db').execute('vacuum'))"
+    ".result()",
     "sqlite3.connect('kept/empty.db').execute('create table t (a)')",
 ]
 HARMLESS = [
@@ -307,6 +309,18 @@ def test_a_plugin_changes_only_temporary_files(run_project, tmp_path, listener, 
     assert "action_plugins/do.py:7 tried to change `new`" in result.problem
     assert result.problem.endswith("--allow do.")
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("spec", ["latest", *exhaustive("2.18")])
+def test_a_plugin_may_write_beside_a_project_in_the_temporary_folder(run_project, tmp_path, spec):
+    note = tmp_path.parent / f"{tmp_path.name}.note"
+    files = {"hosts.ini": "h1 port=1", "action_plugins/do.py": DO}
+    files["play.yml"] = doing(f"open('{note}', 'w').write('a')")
+
+    result = run_project(spec, files, "hosts.ini", cwd=tmp_path)
+
+    assert result.outcome == "pass", result.problem
+    assert note.read_text() == "a"
 
 
 @pytest.mark.parametrize("spec", ["2.9", "latest", *exhaustive("2.6", "2.18")])

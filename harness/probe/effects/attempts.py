@@ -30,21 +30,32 @@ class Effect(NamedTuple):
     attempt: str
 
 
-def listen(listener: Callable[[Effect], None]) -> None:
+def listen(listener: Callable[[Effect], None], before_c: Callable[[], None]) -> None:
+    """`before_c` is called when code is about to use a library whose effects are not heard."""
+
     def hear(event: str, args: tuple[Any, ...]) -> None:
         # Python raises thousands of other events for each task.
-        if event in _READERS:
-            effect = _READERS[event](*args)
-            if effect:
-                listener(effect)
+        if event not in _HEARD:
+            return
+        if event in _INTO_C and (event != "import" or _is_in_c(*args)):
+            before_c()
+        effect = _READERS[event](*args) if event in _READERS else None
+        if effect:
+            listener(effect)
 
     if hasattr(sys, "addaudithook"):
         sys.addaudithook(hear)
     else:
+        before_c()
         _announce_for_python_3_7(hear)
     # No Python has events for these.
     for name in ("mkfifo", "mknod"):
         _announce(hear, os, name, "os.mkdir", lambda path, *_, dir_fd=None, **__: (path, 0, dir_fd))
+
+
+def _is_in_c(module: str, file: str | None, *_: Any) -> bool:
+    """Python names the file only of an extension. Few of its own have unheard effects."""
+    return module in ("_dbm", "_gdbm", "cffi") or (file is not None and "lib-dynload" not in file)
 
 
 def _program(*_: Any) -> Effect:
@@ -139,6 +150,8 @@ _READERS: dict[str, Callable[..., Effect | None]] = {
     "os.link": _link,
     "sqlite3.connect": _open_database,
 }
+_INTO_C = frozenset({"import", "ctypes.dlopen", "ctypes.dlsym", "sqlite3.connect"})
+_HEARD = _INTO_C | set(_READERS)
 
 Hear = Callable[[str, "tuple[Any, ...]"], None]
 

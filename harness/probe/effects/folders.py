@@ -6,6 +6,7 @@ these folders decides.
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 from pathlib import Path
@@ -87,6 +88,11 @@ def writable() -> list[str]:
     if sys.prefix != sys.base_prefix:
         found.append(os.path.realpath(sys.prefix))
     return found
+
+
+@functools.lru_cache(maxsize=None)
+def is_project_temporary() -> bool:
+    return any(folder.startswith(_temporary()[1] + os.sep) for folder in settings.project)
 
 
 def _temporary() -> tuple[str, str]:

@@ -21,7 +21,7 @@ from .. import settings, stream, tentative
 from ..observe.origins import Origin
 from ..ownership import is_users_code, owner_of
 from ..patching import around
-from . import attempts, ledger
+from . import attempts, landlock, ledger
 from .attempts import Effect
 from .plugins import Plugin, plugin_of
 
@@ -96,7 +96,7 @@ def listen() -> None:
     global _is_listening
     if settings.scratch and not (_is_listening or tentative.is_running):
         _is_listening = True
-        attempts.listen(_decide)
+        attempts.listen(_decide, landlock.before_c)
 
 
 def is_open(plugin: Plugin, effect: str) -> bool:

@@ -3,6 +3,9 @@
 It is put in place once the inventory and the vault are read, in each process that comes to run code
 of the user's. So a play of builtin plugins pays nothing. It cannot be lifted, and it knows no
 plugins, so a run in which one is allowed its effects goes without it.
+
+The kernel cannot open a folder and close one inside it. So for a project in the temporary folder,
+it waits until a library in C is used. Until then `/tmp/x` may be written.
 """
 
 from __future__ import annotations
@@ -41,7 +44,9 @@ _REFUSALS = (os.strerror(errno.EACCES), "readonly database", "unable to open dat
 _controller: int | None = None
 _is_wanted = False
 _is_controller_spared = False
-_has_tried = False
+_uses_c = False
+# Only the calling thread is restricted, and those that it then starts.
+_thread = threading.local()
 _is_held = False
 
 
@@ -61,18 +66,24 @@ def spare_controller() -> None:
     _is_controller_spared = not settings.force
 
 
+def before_c() -> None:
+    global _uses_c
+    _uses_c = True
+    if _is_wanted:
+        hold()
+
+
 def hold() -> None:
-    """Restrict this process and all that it starts, now or as soon as that may be done."""
-    global _is_wanted, _has_tried
+    """Restrict this thread and all that it starts, now or as soon as that may be done."""
+    global _is_wanted
     _is_wanted = True
-    if _has_tried or _controller is None:
+    if hasattr(_thread, "has_tried") or _controller is None:
         return
     if _is_controller_spared and _controller == os.getpid():
         return
-    # Only the calling thread is restricted.
-    if threading.current_thread() is not threading.main_thread():
+    if not _uses_c and folders.is_project_temporary():
         return
-    _has_tried = True
+    _thread.has_tried = True
     is_first_run = not settings.is_repeat
     if settings.modules == "run" or settings.debug or (settings.allow and is_first_run):
         return
