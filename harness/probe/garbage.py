@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import os
 from collections.abc import Iterator
+
+
+def spare_forks() -> None:
+    """A fork's first collection would read, and so copy, all that its parent made of late."""
+    os.register_at_fork(after_in_child=gc.freeze)
 
 
 @contextlib.contextmanager

@@ -91,6 +91,7 @@ def _run_script(script: str, arguments: list[str]) -> int:
     sys.argv = [script, *arguments]
     try:
         try:
+            garbage.spare_forks()
             with garbage.kept():
                 load_ansible()
                 if settings.force:
