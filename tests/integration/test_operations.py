@@ -268,3 +268,40 @@ def test_nothing_computed_from_a_secret_is_kept(run, name):
     written = msgspec.json.encode(operations, enc_hook=lambda value: repr(value.to_python()))
     assert len(operations) > 1
     assert not any(piece in written.lower() for piece in (b"kumquat", b"arbe", b"qu80ince"))
+
+
+DROPPING = """
+import copy, os, tempfile
+def chain(length):
+    last = {"own": object()}
+    for _ in range(length):
+        last["after"] = {"before": last, "own": object()}
+        last = last["after"]
+    return length
+def drop(table):
+    path = tempfile.mktemp()
+    own = copy.deepcopy(table)
+    own["files"].append(open(path, "w"))
+    own["files"][0].write("kept")
+    del own
+    size = os.path.getsize(path)
+    os.remove(path)
+    return size
+class FilterModule:
+    def filters(self):
+        return {"chain": chain, "drop": drop}
+"""
+
+
+def test_what_a_plugin_drops_is_let_go_however_it_is_linked(run_project):
+    checks = ["500 | chain == 500", "table | drop == 4"]
+    play = {
+        "hosts": "all",
+        "vars": {"table": {"files": []}},
+        "tasks": [{"assert": {"that": checks}}],
+    }
+    files = {"play.yml": yaml.dump([play]), "hosts.ini": "h1", "filter_plugins/f.py": DROPPING}
+
+    result = run_project("2.18", files, "hosts.ini", timeout=20)
+
+    assert result.outcome == "pass", result.output

@@ -49,7 +49,7 @@ class Loop:
                 if unwrap(member) is value:
                     self._position = position
                     path = source.reference and source.reference.at(step_of(key))
-                    return Held(value, path, self._step)
+                    return Held(value, path, self._step, is_member=bool(path and not path.is_own))
                 if key is value and source.kind == "dict":
                     self._position = position
                     return Held(value, None, self._step)

@@ -100,7 +100,8 @@ class Provenance:
         """What is known of a finished operation's result, which later operations then find."""
         site = step.site
         if step.read and site.kind != "comparison":
-            held = Held(value, step.read, step)
+            is_member = site.name != ".pop" and not (step.read.is_own or step.is_missing)
+            held = Held(value, step.read, step, is_member)
             known = self._known(value) if step.read.is_own else None
             if known and known.reference:
                 held.reference = known.reference

@@ -54,11 +54,15 @@ class Held:
     __slots__ = ("cls", "kind", "reference", "step", "tether")
 
     def __init__(
-        self, value: Any, reference: Reference | None = None, step: Step | None = None
+        self,
+        value: Any,
+        reference: Reference | None = None,
+        step: Step | None = None,
+        is_member: bool = False,
     ) -> None:
         self.cls, self.kind, stand_in = _classes.get(address_of(type(value))) or _classify(value)
         if self.kind in CONTAINERS:
-            self.tether = tether_of(value)
+            self.tether = tether_of(value, is_member)
         else:
             self.tether = Tether(stand_in or value, id(value))
         self.reference = reference
