@@ -255,6 +255,8 @@ class MadeUpLookup(Event, tag="made_up_lookup"):
     # These index the task's lists. A `with_` loop, or a plugin that calls it, may have no render.
     render: int | None = None
     attempt: int | None = None
+    # Outside a task, the keyword of a play that it served, if it is one of these.
+    keyword: Literal["hosts", "vars_files"] | None = None
 
 
 class TaskHeading(Event):

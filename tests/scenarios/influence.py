@@ -231,6 +231,12 @@ CHOSEN = [
         + _FAULT,
     ),
     _scenario(
+        "fault in a play for the hosts that a lookup named",
+        "- debug:",
+        more="- hosts: \"{{ 'none' if lookup('pipe', 'echo a') == 'a' else 'h1' }}\"\n"
+        "  gather_facts: false\n  vars: {workers: '4'}\n  tasks:\n    " + _FAULT,
+    ),
+    _scenario(
         "fault in a play for made-up hosts",
         _ASK + "- set_fact: {target: \"{{ 'none' if r.stdout else 'h1' }}\"}",
         more="- hosts: '{{ hostvars.h1.target }}'\n  gather_facts: false\n  vars: {workers: '4'}\n"
@@ -255,6 +261,13 @@ FIRM = [
         roles__app__tasks__main="- debug:",
         roles__app__meta__main="dependencies: [base]",
         roles__base__tasks__main="- set_fact: {other: 1}",
+    ),
+    _scenario(
+        "fault in a play whose templates no lookup bears on",
+        "- {debug: , name: \"at {{ lookup('pipe', 'date') }}\"}",
+        more="- hosts: '{{ target | default(\"all\") }}'\n  gather_facts: false\n"
+        "  vars_files: ['{{ stage | default(\"four\") }}.yml']\n  tasks:\n    " + _FAULT,
+        four="workers: '4'",
     ),
     _scenario(
         "fault in the item of a result",

@@ -8,6 +8,7 @@ plugin cannot go on, and is refused.
 from __future__ import annotations
 
 import functools
+import sys
 import traceback
 from typing import Any, Callable
 
@@ -104,11 +105,22 @@ def _note_made_up(call: PluginCall) -> None:
     fields: dict[str, Any] = {"name": call.plugin.label, "effect": call.stopped.kind}
     seen = record.current
     if seen is None:
-        stream.emit("made_up_lookup", **fields)
+        stream.emit("made_up_lookup", **fields, keyword=_play_keyword())
         return
     fields["render"] = renders.stack[-1].index if renders.stack else None
     fields["attempt"] = len(seen.attempts) - 1 if seen.attempts else None
     seen.made_up_lookups.append(fields)
+
+
+def _play_keyword() -> str | None:
+    """The keyword that the controller is rendering, if it chooses a play's hosts or variables."""
+    for frame, _line in traceback.walk_stack(sys._getframe()):
+        function = frame.f_code.co_name
+        if function == "get_vars" and "vars_file" in frame.f_locals:
+            return "vars_files"
+        if function.startswith("post_validate") and frame.f_locals.get("name") == "hosts":
+            return "hosts"
+    return None
 
 
 def _run_action(action: Any, run: Any, *args: Any, **kwargs: Any) -> Any:

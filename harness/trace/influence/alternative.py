@@ -103,7 +103,7 @@ class Alternative:
     def _behind_hosts(self, play: Play, *, is_empty: bool) -> MadeUp | None:
         """The result that might have given a play other hosts."""
         for template in self._unloaded.templates_in(play, "hosts"):
-            if source := self._behind_template(template):
+            if source := self._behind_template(template, "hosts"):
                 return source
         for word in re.split(r"[\s,:&!]+", play.pattern):
             for group, source in self._regrouped.items():
@@ -111,16 +111,16 @@ class Alternative:
                     return source
         return None
 
-    def _behind_template(self, template: str) -> MadeUp | None:
+    def _behind_template(self, template: str, keyword: str) -> MadeUp | None:
         """The controller renders a play's keywords unseen, so this goes by the words in one."""
         expressions = (part.text for part in jinja.segments(template) if part.kind != "text")
         words = [word for word in re.findall(r"\w+", " ".join(expressions)) if word not in FOLDERS]
         sources = list(map(self._values.behind_name, words))
-        if any(word.startswith("ansible_") for word in words):
+        if keyword == "vars_files" and any(word.startswith("ansible_") for word in words):
             sources.append(self._gathering)
-        if words and self._trace.made_up_lookups:
-            name = short_name(self._trace.made_up_lookups[0].name)
-            sources.append(MadeUp(self._trace.timeline[0], name, "lookup"))
+        for lookup in self._trace.made_up_lookups if words else ():
+            if lookup.keyword == keyword:
+                sources.append(MadeUp(self._trace.timeline[0], short_name(lookup.name), "lookup"))
         return next(filter(None, sources), None)
 
     def note_gathering(self, source: MadeUp) -> None:
@@ -132,7 +132,7 @@ class Alternative:
     def _doubt_vars_files(self) -> None:
         play = self._trace.plays[self._play]
         for template in self._unloaded.templates_in(play, "vars_files"):
-            if source := self._behind_template(template):
+            if source := self._behind_template(template, "vars_files"):
                 self.behind_vars_files[self._play] = source
                 for name in self._unloaded.variables_in(play, template):
                     self._values.may_set(None, name, source, gives=False)
