@@ -2,7 +2,7 @@
 
 | Module | Job |
 |---|---|
-| `remedies`, `surprises`, `respelling` | Carry out what a finding asks for |
+| `remedies`, `surprises` | Carry out what a finding asks for |
 | `proposals`, `ends` | Offer all else for a failure, following each operand back to its source |
 | `conversions`, `literals` | Edit the value, at each stop on that way |
 | `rewrites`, `names`, `texts`, `keywords`, `plugins` | Edit the code |

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from jinja2 import nodes
 
 from harness.fixes.fix import Fix
-from harness.fixes.sites import WrittenTemplate, scalars_in, task_node
-from harness.shapes.shape import (
-    Shape,
-)
+from harness.fixes.sites import WrittenTemplate, scalars_in
+from harness.shapes.shape import Shape
 from harness.source import jinja, playbook, yaml
 from harness.source.edits import Edit
 from harness.source.scalars import Scalar, Splice
@@ -57,7 +55,7 @@ def of_loop(trace: Trace, task: TaskRun, item: Shape | None) -> Iterator[Fix]:
 
 def of_conditions(trace: Trace, task: TaskRun) -> Iterator[Fix]:
     """YAML reads a condition in a list as a dict, if it has `: ` in it."""
-    for key, node in yaml.walk(task_node(trace, task)):
+    for key, node in yaml.walk(trace.sources.node_at(task.origin)):
         if key is None or task.origin is None or key.value not in (*playbook.CONDITIONS, "that"):
             continue
         file = trace.sources.file(task.origin.file)
@@ -127,7 +125,7 @@ def _registered_apart(site: WrittenTemplate, name: str, skipped: TaskRun) -> Ite
 
 
 def _loop_entry(trace: Trace, task: TaskRun) -> tuple[yaml.Node, yaml.Node] | None:
-    mapping = task_node(trace, task)
+    mapping = trace.sources.node_at(task.origin)
     for key, node in yaml.entries(mapping) if mapping else ():
         if key and playbook.is_loop(str(key.value)) and key.value != "loop_control":
             return key, node
@@ -136,4 +134,6 @@ def _loop_entry(trace: Trace, task: TaskRun) -> tuple[yaml.Node, yaml.Node] | No
 
 def _scalars(trace: Trace, task: TaskRun) -> Iterator[Scalar]:
     if task.origin:
-        yield from scalars_in(trace.sources.file(task.origin.file), task_node(trace, task))
+        yield from scalars_in(
+            trace.sources.file(task.origin.file), trace.sources.node_at(task.origin)
+        )

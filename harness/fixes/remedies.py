@@ -30,7 +30,6 @@ from harness.fixes.edits import (
     rewriting,
 )
 from harness.fixes.fix import Fix
-from harness.fixes.respelling import respelled
 from harness.fixes.surprises import turned
 from harness.shapes.texts import appearance
 from harness.source import jinja, python
@@ -86,7 +85,6 @@ def carried_out(remedy: remedies.Remedy) -> Iterator[Fix]:
 
 
 carried_out.register(remedies.Turn, turned)
-carried_out.register(remedies.Respell, respelled)
 
 
 def _at(place: Place | None, edits: tuple[Edit, ...], *, is_choice: bool = False) -> Fix:
@@ -107,6 +105,17 @@ def _quote(remedy: remedies.Quote) -> Iterator[Fix]:
 def _quote_match(remedy: remedies.QuoteMatch) -> Iterator[Fix]:
     if (place := remedy.place) and place.text:
         yield _at(place, replacing(place, re.sub(remedy.pattern, r"\1'\2'", place.text)))
+
+
+@carried_out.register
+def _respell(remedy: remedies.Respell) -> Iterator[Fix]:
+    place = remedy.place
+    if place is None or place.text is None:
+        return
+    start = place.span[0]
+    found = re.finditer(rf"(?<!\w){re.escape(remedy.written)}(?!\w)", place.text)
+    edits = (Edit(place.file, start + at.start(), start + at.end(), remedy.meant) for at in found)
+    yield Fix(tuple(edits), f"write `{remedy.meant}` in place of `{remedy.written}`")
 
 
 @carried_out.register

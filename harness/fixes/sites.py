@@ -202,7 +202,7 @@ class WrittenTemplate:
                         yield use.place.scalar
         if self.task.origin and not self.task.no_log:
             file = sources.file(self.task.origin.file)
-            yield from scalars_in(file, task_node(self.trace, self.task))
+            yield from scalars_in(file, sources.node_at(self.task.origin))
             # A block's keywords stand above its tasks.
             yield from scalars_in(file, file.root)
 
@@ -273,12 +273,6 @@ def clauses_of(template: jinja.Template | None) -> Iterator[nodes.Expr]:
 
 def _wraps(text: str, render: Render) -> bool:
     return not jinja.has_tags(render.text) and render.text in text
-
-
-def task_node(trace: Trace, task: TaskRun) -> yaml.Node | None:
-    if task.origin is None or task.origin.line is None:
-        return None
-    return trace.sources.file(task.origin.file).index.mappings_by_line.get(task.origin.line)
 
 
 def scalars_in(file: SourceFile, root: yaml.Node | None) -> Iterator[Scalar]:

@@ -212,10 +212,7 @@ def _set_first(turn: Turn, place: Place, file: SourceFile) -> Iterator[Fix]:
 
 def _node_of(turn: Turn) -> tuple[SourceFile, yaml.Node] | None:
     origin = turn.surprise.task.origin if turn.surprise.task else None
-    if origin is None:
+    node = turn.sources.node_at(origin)
+    if origin is None or not isinstance(node, yaml.MappingNode) or node.flow_style:
         return None
-    file = turn.sources.file(origin.file)
-    node = file.index.mappings_by_line.get(origin.line or 0)
-    if not isinstance(node, yaml.MappingNode) or node.flow_style:
-        return None
-    return file, node
+    return turn.sources.file(origin.file), node

@@ -11,7 +11,6 @@ from harness.report.causes import by_cause
 from harness.report.changes import ChangeWords, trigger
 from harness.report.compare import change_json, change_lines
 from harness.report.coverage import (
-    by_reason,
     coverage_json,
     how_much,
     missing_lines,
@@ -21,7 +20,7 @@ from harness.report.coverage import (
 from harness.report.schema import filled, upgrades
 from harness.report.text import counted, location, paragraphs, printable, shortened, some_of, table
 from harness.trace.changes import Change
-from harness.workflows.forced import Deprecation, Unchecked
+from harness.workflows.forced import Deprecation
 from harness.workflows.upgrade import Headway, UpgradeResult
 
 _FEWEST_IN_A_LIST = 3
@@ -143,10 +142,6 @@ def deprecations_by_message(deprecations: Sequence[Deprecation]) -> list[list[De
     for deprecation in deprecations:
         groups.setdefault((deprecation.message, deprecation.removal), []).append(deprecation)
     return list(groups.values())
-
-
-def unreached_by_reason(upgrade: UpgradeResult) -> dict[str, list[Unchecked]]:
-    return by_reason(upgrade.coverage)
 
 
 def _deprecation_lines(group: list[Deprecation]) -> list[str]:

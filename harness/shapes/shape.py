@@ -65,16 +65,8 @@ class Shape:
         return self.kind in NUMBERS
 
     @property
-    def may_be_none(self) -> bool:
-        return not self.kinds or "NoneType" in self.kinds
-
-    @property
     def optional(self) -> "Shape":
         return replace(self, may_be_absent=True)
-
-    @property
-    def or_none(self) -> "Shape":
-        return self if self.may_be_none else replace(self, kinds=(*self.kinds, "NoneType"))
 
     @property
     def lenient(self) -> "Shape":

@@ -159,10 +159,6 @@ _WHATEVER_THE_DATA = re.compile(
     r"required Python library|requires python's|No module named|[Nn]o (?:filter|test) named"
     r"|Could not load|template error while templating|Syntax error in"
 )
-# The group is the class of what the condition gave.
-REFUSED_CONDITION = re.compile(
-    r"Conditional result .*?of type '(\w+)'|Conditional expressions must be strings"
-)
 
 
 def kind_named(class_name: str) -> str:
@@ -201,11 +197,6 @@ def is_whatever_the_data(message: str) -> bool:
     return bool(_WHATEVER_THE_DATA.search(message))
 
 
-def is_unrepresentable(message: str) -> bool:
-    """Whether PyYAML refused to write a value."""
-    return "cannot represent an object" in message
-
-
 def is_about_a_vars_file(message: str) -> bool:
     return bool(re.search(r"vars[ _]file", message, re.IGNORECASE))
 
@@ -227,20 +218,6 @@ def last_error(output: str) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"ERROR|[Ee]rror:", line)]
     return (errors or lines or ["it printed nothing."])[-1][:500]
-
-
-def names_in(message: str) -> list[str]:
-    """The arguments, options and keywords that the error says it is about."""
-    return re.findall(r"(?:argument|option|parameter|field|keyword) ['`\"](\w+)", message)
-
-
-def refused_argument(message: str) -> tuple[str, str, bool] | None:
-    """The option that a module's spec could not convert, to which type, and whether its members."""
-    match = re.search(
-        r"(Elements value for option|argument) '?(\w+)'? .{0,200}?unable to convert to (\w+)",
-        message,
-    )
-    return (match[2], match[3], match[1] != "argument") if match else None
 
 
 def kinds_in(message: str) -> set[str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from harness.trace.events import Layer, Render, TaskRun, Variable, VariableRead
 from harness.trace.model import Trace
 from harness.trace.operation_records import OperandPath, Operation
-from harness.trace.operations import plugin_reads
+from harness.trace.operations import operations_in, plugin_reads
 from harness.trace.renders import looked_up, loop_renders, render_of, yields_members
 from harness.trace.sources import Place
 from harness.trace.values import Value, ValuePath, dotted
@@ -266,6 +266,17 @@ def uses_in(trace: Trace, task: TaskRun, render: Render, distance: int = 0) -> I
     for read in render.reads:
         if read.name and not read.partial:
             yield use_of(trace, task, render, read, distance)
+
+
+def operations_on(use: Use) -> list[Operation]:
+    """Those of the template that read it which were handed the value."""
+    operations = operations_in(use.task, use.reader) if use.reader else []
+    return [
+        operation
+        for operation in operations
+        for operand in operation.operands
+        if operand.reference and operand.reference.path == (use.name, *use.path)
+    ]
 
 
 def uses_of(trace: Trace, task: TaskRun, renders: Iterable[Render]) -> list[Use]:

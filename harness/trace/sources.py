@@ -124,12 +124,18 @@ class Sources:
         definition = self._definition(layer, name)
         return _descend(*definition, path, key=key) if definition else None
 
+    def node_at(self, origin: Origin | None) -> yaml.Node | None:
+        """The mapping of the task or the play that begins there."""
+        if origin is None:
+            return None
+        return self.file(origin.file).index.mappings_by_line.get(origin.line or 0)
+
     def in_task(self, task: TaskRun, keyword: str | None, path: ValuePath = ()) -> Place | None:
         """Where a task has a keyword such as `loop`, or with None its arguments, at `path`."""
         if task.origin is None or task.origin.line is None:
             return None
         file = self.file(task.origin.file)
-        if mapping := file.index.mappings_by_line.get(task.origin.line):
+        if mapping := self.node_at(task.origin):
             written = (str(key.value) for key, _ in mapping.value)
             keys = [keyword] if keyword else playbook.argument_keys(written, task.action)
             found = [entry for key in keys if (entry := yaml.child(mapping, key))]

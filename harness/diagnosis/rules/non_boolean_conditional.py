@@ -86,10 +86,9 @@ def _has_condition_that_is_no_text(failure: Failure) -> bool:
         if not failure.assertion and any(one.kind == "dict" for one in conditions):
             return True
     has_started = failure.attempt is not None and failure.attempt.plugin_args is not None
-    if has_started or task.origin is None or task.origin.line is None:
+    if has_started:
         return False
-    written = failure.trace.sources.file(task.origin.file).index.mappings_by_line
-    when = yaml.at(written.get(task.origin.line), "when")
+    when = yaml.at(failure.trace.sources.node_at(task.origin), "when")
     return any(isinstance(node, yaml.MappingNode) for _, node in yaml.walk(when))
 
 

@@ -36,6 +36,7 @@ _EXPECTED = (
     "no_key",
     "sibling",
     "not_run",
+    "other_inventory",
 )
 # Ansible knows these from the inventory or the connection, and does not gather them.
 _NO_FACTS = ("ansible_host", "ansible_port", "ansible_user", "ansible_ssh_", "ansible_become")
@@ -56,15 +57,10 @@ def surprises(walk: Walk, link: Link, hints: Hints) -> Iterator[Surprise]:
         yield replace(reason, weight=DECISIVE, is_shown=True)
     elif gap.is_fatal:
         yield replace(reason, is_shown=reason.weight >= PLAIN)
-    elif reason.cause in _EXPECTED or _is_for_others(reason):
+    elif reason.cause in _EXPECTED:
         yield replace(reason, weight=POSSIBLE)
     else:
         yield replace(reason, weight=min(reason.weight, LIKELY))
-
-
-def _is_for_others(reason: Surprise) -> bool:
-    """Hosts differ in their inventory on purpose."""
-    return reason.cause == "other_inventory"
 
 
 def for_variable(gap: Gap, link: Link) -> Iterator[Surprise]:
@@ -207,7 +203,7 @@ def _of_facts(gap: Gap) -> Iterator[Surprise]:
 
 
 def _in_play(gap: Gap, play: Origin | None, keyword: str) -> Place | None:
-    node = play and setters_of(gap.site.trace).node_at(play)
+    node = gap.site.trace.sources.node_at(play)
     entry = yaml.child(node, keyword) if node else None
     if play is None or entry is None:
         return None

@@ -6,10 +6,7 @@ type differs from what others have in its place is a suspect, and never a verdic
 
 from collections.abc import Callable, Iterator, Sequence
 
-from harness.diagnosis.evidence import (
-    failing_sites,
-    touched_by,
-)
+from harness.diagnosis.evidence import failing_sites, touched_by
 from harness.diagnosis.expressions import names_decided_by, reference_in
 from harness.diagnosis.finding import Finding, located
 from harness.diagnosis.literals import accidental_misreading
@@ -24,7 +21,7 @@ from harness.shapes.kinds import article
 from harness.source import jinja
 from harness.trace.events import Render
 from harness.trace.failure import Failure
-from harness.trace.lineage import Use
+from harness.trace.lineage import Use, operations_on
 from harness.trace.model import Trace
 from harness.trace.operations import operations_in
 from harness.trace.quotations import quotes_class, quotes_value
@@ -149,12 +146,7 @@ def _accidents(use: Use) -> Iterator[Witness]:
 
 def _is_converted(use: Use) -> bool:
     """After `| int` it no longer matters what type the value had."""
-    ways = {
-        operation.name
-        for operation in (operations_in(use.task, use.reader) if use.reader else ())
-        for operand in operation.operands
-        if operand.reference and operand.reference.path == (use.name, *use.path)
-    }
+    ways = {operation.name for operation in operations_on(use)}
     return bool(ways) and ways <= _CONVERTING
 
 

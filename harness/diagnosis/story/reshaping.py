@@ -12,7 +12,7 @@ from harness.diagnosis.story.walk import Walk
 from harness.shapes.texts import apparent_kind
 from harness.source import jinja
 from harness.trace.events import Render
-from harness.trace.lineage import Use
+from harness.trace.lineage import Use, operations_on
 from harness.trace.operations import operations_in
 from harness.trace.renders import loop_renders
 from harness.trace.sources import Place
@@ -130,12 +130,7 @@ def _reads_omit(render: Render) -> bool:
 
 
 def _is_trimmed(use: Use) -> bool:
-    ways = [
-        operation.short_name
-        for operation in (operations_in(use.task, use.reader) if use.reader else ())
-        for operand in operation.operands
-        if operand.reference and operand.reference.path == (use.name, *use.path)
-    ]
+    ways = [operation.short_name for operation in operations_on(use)]
     return bool(ways) and all(way in _TRIMMING for way in ways)
 
 

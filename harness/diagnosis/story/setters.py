@@ -127,14 +127,11 @@ class Setters:
         """Whether the place is a part of the task or play that begins at the origin."""
         if place is None or origin is None or place.file != origin.file:
             return False
-        node = self.node_at(origin)
+        node = self._trace.sources.node_at(origin)
         return node is not None and node.start_mark.index <= place.span[0] < node.end_mark.index
 
-    def node_at(self, origin: Origin) -> yaml.Node | None:
-        return self._trace.sources.file(origin.file).index.mappings_by_line.get(origin.line or 0)
-
     def has_keyword(self, task: TaskRun, keyword: str) -> bool:
-        node = task.origin and self.node_at(task.origin)
+        node = self._trace.sources.node_at(task.origin)
         return bool(node and keyword in playbook.PLAIN_KEYWORDS and yaml.child(node, keyword))
 
 

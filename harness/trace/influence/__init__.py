@@ -7,7 +7,7 @@ follows both ways at once:
 - `flow.py` is the walk. It asks of each task what decided that it ran, or that it did not.
 - `gates.py` answers that for its own loop and conditions, and `alternative.py` for the way to it.
 - `values.py` keeps the variables and files that a real run might have left otherwise, and finds
-  the made-up result behind a value.
+  the made-up result behind a value. `made_up.py` has the record of one.
 - `branches.py`, `files.py` and `unloaded.py` read a template's branches, the paths that a task
   reads or writes, and the files that Ansible never got to load.
 

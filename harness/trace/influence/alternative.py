@@ -14,8 +14,9 @@ from harness.source import jinja
 from harness.source.plugin_names import short_name
 from harness.trace.events import Origin, Play, TaskRun
 from harness.trace.influence import files
+from harness.trace.influence.made_up import MadeUp
 from harness.trace.influence.unloaded import FOLDERS, INCLUDES, Unloaded
-from harness.trace.influence.values import MadeUp, Values
+from harness.trace.influence.values import Values
 from harness.trace.model import Trace
 from harness.trace.outline import PlannedTask
 from harness.trace.values import Value

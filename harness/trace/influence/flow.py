@@ -20,8 +20,9 @@ from harness.trace.influence.alternative import (
     rescuer,
 )
 from harness.trace.influence.gates import Gates
+from harness.trace.influence.made_up import MadeUp, result_of, stubbed
 from harness.trace.influence.unloaded import INCLUDES
-from harness.trace.influence.values import MadeUp, Values, result_of, stubbed
+from harness.trace.influence.values import Values
 from harness.trace.model import Trace
 from harness.trace.outline import MetaRun, PlannedTask
 

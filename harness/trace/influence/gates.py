@@ -8,7 +8,8 @@ from typing import Literal
 from harness.trace import lineage
 from harness.trace.events import Render, TaskRun
 from harness.trace.influence.branches import idle_names
-from harness.trace.influence.values import MadeUp, Values, stubbed
+from harness.trace.influence.made_up import MadeUp, stubbed
+from harness.trace.influence.values import Values
 from harness.trace.model import Trace
 from harness.trace.renders import loop_renders
 from harness.trace.values import Value

@@ -14,9 +14,10 @@ from typing import Literal, NamedTuple
 from harness.secrets import MASK
 from harness.source.plugin_names import short_name
 from harness.trace import lineage
-from harness.trace.events import ModuleCall, Render, TaskRun
+from harness.trace.events import Render, TaskRun
 from harness.trace.influence import files
 from harness.trace.influence.branches import names_sought_in
+from harness.trace.influence.made_up import MadeUp, stubbed
 from harness.trace.lineage import Use
 from harness.trace.model import Trace
 from harness.trace.operation_records import Operation
@@ -25,31 +26,6 @@ from harness.trace.renders import loop_renders, render_of
 Role = Literal["gives", "chooses", "any"]
 
 _INTERPRETER = "discovered_interpreter_*"
-
-
-class MadeUp(NamedTuple):
-    """A result that did not come from the module or lookup `name`, which `task` called.
-
-    A `secret` was left out of a recorded result, and a `file` or a `lookup file` was not written.
-    A lookup that the controller ran counts as the first task's.
-    """
-
-    task: TaskRun
-    name: str
-    kind: Literal["result", "facts", "lookup", "secret", "file", "lookup file"] = "result"
-
-    @property
-    def in_words(self) -> str:
-        match self.kind:
-            case "lookup":
-                return f"a made-up result of the `{self.name}` lookup"
-            case "secret":
-                return f"a secret left out of the recorded result of `{self.name}`"
-            case "file":
-                return f"a file that the stubbed task `{self.task.name}` did not write"
-            case "lookup file":
-                return f"a file that the stopped `{self.name}` lookup did not write"
-        return f"a made-up result of `{self.name}`"
 
 
 class Absent(NamedTuple):
@@ -120,13 +96,11 @@ class Values:
         known.update(dict.fromkeys(reached_from))
         return None
 
-    def behind_renders(
-        self, task: TaskRun, renders: Iterable[Render], role: Role = "any"
-    ) -> MadeUp | None:
+    def behind_renders(self, task: TaskRun, renders: Iterable[Render]) -> MadeUp | None:
         """The result behind anything that these templates read or looked up."""
         renders = list(renders)
         uses = (use for render in renders for use in lineage.uses_in(self._trace, task, render))
-        return self.outside(task, renders) or self.behind(uses, role)
+        return self.outside(task, renders) or self.behind(uses)
 
     def behind_name(self, name: str) -> MadeUp | None:
         """The result behind any host's variable of this name, as things stand now."""
@@ -301,20 +275,6 @@ class Values:
                 if doubt.since <= position and files.overlap(pattern, path):
                     return doubt.source
         return None
-
-
-def stubbed(task: TaskRun) -> MadeUp | None:
-    """The task's last call whose result has values that a real one need not have."""
-    for call in reversed(task.calls):
-        if call.source == "stub" and call.unknowns.values:
-            return result_of(task, call)
-    return None
-
-
-def result_of(task: TaskRun, call: ModuleCall) -> MadeUp:
-    name = short_name(call.module)
-    is_gathering = name == "setup" or call.result.at("ansible_facts", "module_setup")
-    return MadeUp(task, name, "facts" if is_gathering else "result")
 
 
 def setter_of(use: Use) -> TaskRun | None:
