@@ -52,3 +52,9 @@ def output_option(flag: str, help: str) -> Decorator:
 
 
 html_option = output_option("--html", "Also write the report as one page.")
+baseline_option = click.option(
+    "--baseline",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Fail only on findings that this file does not have.",
+)

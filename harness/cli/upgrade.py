@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from harness.cli.options import AnsibleCommand, SharedFlags, play_options
-from harness.cli.parameters import format_option, html_option, output_option
+from harness.cli.parameters import baseline_option, format_option, html_option, output_option
 from harness.cli.project_outputs import outputs_asked_for
 from harness.errors import ExitStatus
 from harness.report.baseline import Baseline
@@ -30,12 +30,7 @@ from harness.workflows.trials import Stopped, patch_file
 @format_option("github", "sarif")
 @output_option("--patch", "Write the proven fixes, for `git apply`.")
 @html_option
-@click.option(
-    "--baseline",
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    help="Fail only on findings that this file does not have.",
-)
+@baseline_option
 @output_option("--write-baseline", "Accept all findings, and save them for --baseline.")
 def upgrade(
     paths: Sequence[str],

@@ -163,8 +163,8 @@ def _in_doubt(mismatch: Mismatch) -> list[Use]:
     met, site = mismatch.met, mismatch.site
     if not mismatch.lacks_key:
         return _of_uncertain_kind(met, mismatch)
-    keys = [each.use for each in site.operands[1:] if each.use] if site else []
-    if met.use is None or any(each.maker for each in (site.operands[1:] if site else ())):
+    keys = [operand.use for operand in site.operands[1:] if operand.use] if site else []
+    if met.use is None or any(operand.maker for operand in (site.operands[1:] if site else ())):
         return site.uses if site else []
     root = met.use.root
     is_written = not root.production and not setter_of(root) and root.place
@@ -222,21 +222,23 @@ def _of_uncertain_kind(met: Met, mismatch: Mismatch) -> list[Use]:
 def _may_rest_on_result(failure: Failure) -> bool:
     """Whether another result of the task's own module call might have cured the failure."""
     missing = missing_member(failure)
-    sites = (each for site in failing_sites(failure) for each in site.ancestry())
+    sites = (ancestor for site in failing_sites(failure) for ancestor in site.ancestry())
     operands = [operand for site in sites for operand in site.operation.operands]
-    if any(each.reference and each.reference.root == "module" for each in operands):
+    if any(operand.reference and operand.reference.root == "module" for operand in operands):
         # A stub has this key exactly if a real result would.
         return not (missing and missing.key == "invocation")
     accident = failure.traceback.accident if failure.traceback else None
     if mismatches_of(failure) or (accident and accident.exception in _OWN_BUGS):
         return False
     met = [operand for site in failing_sites(failure) for operand in site.operation.operands]
-    if met and all(each.reference or each.is_literal for each in met if each.value.kind in DATA):
+    if met and all(
+        operand.reference or operand.is_literal for operand in met if operand.value.kind in DATA
+    ):
         # Where these came from is known, however their keys were worked out.
-        return not any(each.reference for each in met)
+        return not any(operand.reference for operand in met)
     # Data of no known source may have been built from the result.
     return not operands or any(
-        each.value.kind in DATA
-        and not (each.reference or each.is_literal or each.operation is not None)
-        for each in operands
+        operand.value.kind in DATA
+        and not (operand.reference or operand.is_literal or operand.operation is not None)
+        for operand in operands
     )

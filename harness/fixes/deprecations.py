@@ -27,7 +27,6 @@ _FEATURES: dict[str, Feature] = {
     "`play_hosts`": "play_hosts",
     "should not be surrounded by templating delimiters": "braces",
 }
-_CONDITIONS = frozenset({*playbook.CONDITIONS, "changed_when", "that"})
 
 
 def feature_of(message: str) -> Feature | None:
@@ -72,7 +71,7 @@ def _strings(file: SourceFile) -> Iterator[tuple[Scalar, bool]]:
     seen: set[int] = set()
     is_task_list = isinstance(file.root, yaml.SequenceNode)
     for key, node in yaml.walk(file.root):
-        if key and is_task_list and str(key.value) in _CONDITIONS:
+        if key and is_task_list and str(key.value) in playbook.BARE_EXPRESSIONS:
             bare.update(map(id, (node, *(item for _, item in yaml.entries(node)))))
         if key and is_task_list and str(key.value).endswith("debug"):
             bare.add(id(yaml.at(node, "var")))

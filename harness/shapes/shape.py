@@ -7,7 +7,7 @@ is meant for. `refuses` says that the use raises an error. `5 | upper` is neithe
 that Jinja puts up with. A claim rests on `refuses`; a guess, which a trial will test, on `fits`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -161,36 +161,3 @@ _PLAIN = {
 PAIRS = list_of(of_kinds("tuple"))
 # What `dict2items` gives.
 ENTRIES = list_of(mapping(key=SCALAR, value=ANY))
-
-
-def shape_of(value: Described) -> Shape:
-    """What this one value shows. The items of a list are merged into one shape."""
-    if value.kind == "undefined":
-        return ANY.optional
-    members = value.members or {}
-    if value.kind == "dict":
-        return Shape(("dict",), keys={key: shape_of(member) for key, member in members.items()})
-    items = merged(map(shape_of, members.values())) if members else None
-    return Shape((value.kind,), items=items)
-
-
-def merged(shapes: Iterable[Shape]) -> Shape:
-    """The shape of a value that is any one of these. A key that some lack may be absent."""
-    given = list(shapes)
-    if not given or not all(shape.kinds for shape in given):
-        return replace(ANY, may_be_absent=any(shape.may_be_absent for shape in given))
-    mappings = [shape for shape in given if "dict" in shape.kinds]
-    keys: dict[Key, Shape] = {}
-    for key in dict.fromkeys(key for shape in mappings for key in shape.keys):
-        having = [shape.keys[key] for shape in mappings if key in shape.keys]
-        member = merged(having)
-        keys[key] = member if len(having) == len(mappings) else member.optional
-    items = [shape.items for shape in given if shape.items]
-    return Shape(
-        kinds=tuple(dict.fromkeys(kind for shape in given for kind in shape.kinds)),
-        tolerated=frozenset().union(*(shape.tolerated for shape in given)),
-        keys=keys,
-        items=merged(items) if items else None,
-        may_be_absent=any(shape.may_be_absent for shape in given),
-        examples=tuple(example for shape in given for example in shape.examples),
-    )

@@ -16,7 +16,7 @@ from typing import Any
 from jinja2 import nodes
 
 from harness.errors import InputError
-from harness.source import jinja, yaml
+from harness.source import jinja, playbook, yaml
 from harness.source.calls import CallKind, PluginCall
 from harness.source.plugin_names import short_name
 from harness.source.plugins import Plugin
@@ -26,7 +26,6 @@ _ALWAYS_DEFINED = (
     *_LOOKUP_FUNCTIONS,
     *("range", "dict", "now", "omit", "inventory_hostname", "hostvars", "groups", "playbook_dir"),
 )
-_CONDITIONS = ("when", "that", "failed_when", "changed_when", "until")
 _BLOCKS = ("pre_tasks", "tasks", "post_tasks", "block", "rescue", "always")
 _NOT_LITERAL: Any = object()
 
@@ -139,7 +138,7 @@ def _templates(value: Any, *, is_condition: bool = False) -> Iterator[str]:
             yield from _templates(item, is_condition=is_condition)
     elif isinstance(value, dict):
         for key, member in value.items():
-            yield from _templates(member, is_condition=key in _CONDITIONS)
+            yield from _templates(member, is_condition=key in playbook.BARE_EXPRESSIONS)
 
 
 def _operands(node: nodes.Node, kind: str, name: str) -> dict[int | str, nodes.Expr] | None:

@@ -11,6 +11,8 @@ TASK_LISTS = frozenset({"pre_tasks", "tasks", "post_tasks", "handlers", "rescue"
 # The keys of a play or a role's `meta/main.yml` that hold a list of roles.
 ROLE_LISTS = frozenset({"roles", "dependencies"})
 CONDITIONS = frozenset({"when", "failed_when", "until"})
+# The keys whose values are expressions without braces.
+BARE_EXPRESSIONS = CONDITIONS | {"changed_when", "that"}
 # Keywords that hold mappings or lists of the user's own.
 DATA_KEYWORDS = frozenset({"args", "environment", "module_defaults", "vars_prompt"})
 # The other keywords of a task, apart from loops and `vars`.

@@ -59,7 +59,7 @@ def _in_mapping(mapping: yaml.MappingNode) -> Iterator[Usage]:
                 if kinds == ("list",):
                     aliases["item"] = (*path, None)
     for key, value in mapping.value:
-        is_condition = str(key.value) in (*playbook.CONDITIONS, "changed_when", "that")
+        is_condition = str(key.value) in playbook.BARE_EXPRESSIONS
         inner = yaml.walk(value) if aliases else [(key, value), *yaml.entries(value)]
         for _, node in inner:
             if isinstance(node, yaml.ScalarNode) and (is_condition or jinja.has_tags(node.value)):

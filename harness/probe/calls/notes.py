@@ -19,7 +19,13 @@ from jinja2.nodes import EvalContext
 from jinja2.runtime import Context
 
 from .. import plugin_runs, record, stream
-from ..effects.plugins import Plugin, plugin_of, plugin_of_instance
+from ..effects.plugins import (
+    Plugin,
+    around_functions,
+    plugin_of,
+    plugin_of_instance,
+    terms_and_options,
+)
 from ..ownership import is_users_code
 from ..patching import after, around, optional_module
 from ..plugin_loaders import kind_loaded_by
@@ -27,7 +33,6 @@ from ..shapes import snapshot
 
 # Of one plugin in one task. A long loop mostly repeats its first calls.
 _MOST_NOTED = 20
-_NO_OPTIONS = ("terms", "variables", "wantlist")
 _WATCHED = "_harness_notes_calls"
 # Jinja puts one of these before the input, for a filter that asks for it.
 _OF_JINJA = (Context, Environment, EvalContext)
@@ -57,7 +62,8 @@ def _watch_plugin(module: Any, loader: Any, *_: Any, **__: Any) -> None:
     if kind == "lookup":
         around(cls, "run")(functools.partial(_run_lookup, module.__file__))
     elif kind in ("filter", "test") and hasattr(cls, kind + "s"):
-        around(cls, kind + "s")(functools.partial(_list_functions, plugin, module.__file__))
+        call = functools.partial(_call_function, module.__file__)
+        around(cls, kind + "s")(around_functions(plugin, call))
     setattr(cls, _WATCHED, True)
 
 
@@ -71,8 +77,7 @@ def _run_action(action: Any, run: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def _run_lookup(file: str, original: Any, lookup: Any, *args: Any, **kwargs: Any) -> Any:
-    terms = args[0] if args else kwargs.get("terms")
-    options = {name: kwargs[name] for name in kwargs if name not in _NO_OPTIONS}
+    terms, options = terms_and_options(args, kwargs)
     plugin = plugin_of_instance(lookup, "lookup")
     run = functools.partial(original, lookup, *args, **kwargs)
     # A subclass calls its parent, which is no call of the parent's lookup.
@@ -81,26 +86,9 @@ def _run_lookup(file: str, original: Any, lookup: Any, *args: Any, **kwargs: Any
     return _noted(plugin, file, None, run, terms if isinstance(terms, list) else [terms], options)
 
 
-def _list_functions(plugin: Plugin, file: str, original: Any, instance: Any) -> Any:
-    functions = original(instance)
-    if not isinstance(functions, dict):
-        return functions
-    return {
-        name: _with_notes(plugin._replace(name=str(name)), file, function)
-        for name, function in functions.items()
-    }
-
-
-def _with_notes(plugin: Plugin, file: str, function: Any) -> Any:
-    if not callable(function):
-        return function
-
-    @functools.wraps(function)
-    def noted(*args: Any, **kwargs: Any) -> Any:
-        run = functools.partial(function, *args, **kwargs)
-        return _noted(plugin, file, function, run, args, kwargs)
-
-    return noted
+def _call_function(file: str, plugin: Plugin, function: Any, args: Any, kwargs: Any) -> Any:
+    run = functools.partial(function, *args, **kwargs)
+    return _noted(plugin, file, function, run, args, kwargs)
 
 
 def _noted(

@@ -24,13 +24,12 @@ from ..shapes import children
 from . import gate, landlock, ledger, passwords
 from .attempts import Effect
 from .gate import PluginCall
-from .plugins import Plugin, plugin_of, plugin_of_instance
+from .plugins import Plugin, around_functions, plugin_of, plugin_of_instance, terms_and_options
 
 MADE_UP = "made-up"
 
 _STATIC_INVENTORIES = ("advanced_host_list", "auto", "host_list", "ini", "toml", "yaml")
 _NO_RESULT: Any = object()
-_NO_OPTIONS = ("terms", "variables", "wantlist")
 # What marks a class whose method has its wrapper. Ansible may load one file under several names.
 _WATCHED = "_harness_watches_effects"
 
@@ -62,7 +61,7 @@ def _load_plugin(original: Any, loader: Any, *args: Any, **kwargs: Any) -> Any:
     elif kind == "vars" and not plugin.is_builtin:
         _watch(cls, "get_vars", _get_vars)
     elif kind in ("filter", "test") and not plugin.is_builtin:
-        _watch(cls, kind + "s", functools.partial(_list_functions, plugin))
+        _watch(cls, kind + "s", around_functions(plugin, _call_function))
     return module
 
 
@@ -83,8 +82,7 @@ def _run_lookup(original: Any, lookup: Any, *args: Any, **kwargs: Any) -> Any:
     if _is_running(lookup):
         return run()
     call = PluginCall(plugin_of_instance(lookup, "lookup"), lookup)
-    terms = args[0] if args else kwargs.get("terms")
-    options = {name: kwargs[name] for name in kwargs if name not in _NO_OPTIONS}
+    terms, options = terms_and_options(args, kwargs)
     if settings.stubs:
         names = [*call.plugin.names, str(getattr(lookup, "_load_name", ""))]
         stub = lookup_stubs.stub_for(names, terms, options)
@@ -142,27 +140,8 @@ def _parse_dynamic_inventory(original: Any, *args: Any, **kwargs: Any) -> Any:
     return original(*args, **kwargs)
 
 
-def _list_functions(file: Plugin, original: Any, instance: Any) -> Any:
-    functions = original(instance)
-    if not isinstance(functions, dict):
-        return functions
-    return {
-        name: _watched(file._replace(name=str(name)), function)
-        for name, function in functions.items()
-    }
-
-
-def _watched(plugin: Plugin, function: Any) -> Any:
-    if not callable(function):
-        return function
-
-    # This also copies the marks by which a filter asks for Jinja's context or undefined values.
-    @functools.wraps(function)
-    def watched(*args: Any, **kwargs: Any) -> Any:
-        run = functools.partial(function, *args, **kwargs)
-        return _answer(PluginCall(plugin), run, (args, kwargs))
-
-    return watched
+def _call_function(plugin: Plugin, function: Any, args: Any, kwargs: Any) -> Any:
+    return _answer(PluginCall(plugin), functools.partial(function, *args, **kwargs), (args, kwargs))
 
 
 def _answer(

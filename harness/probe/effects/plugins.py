@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from .. import settings
 from ..ownership import owner_of
@@ -12,6 +13,7 @@ from ..ownership import owner_of
 # The name under which Ansible imports a plugin's file, wherever that is kept.
 _MODULE = re.compile(r"ansible(?:_collections\.(\w+\.\w+)|\.legacy)?\.plugins\.(\w+)\.")
 _NO_PLUGINS = ("module_utils", "plugin_utils", "modules")
+_NO_OPTIONS = ("terms", "variables", "wantlist")
 
 
 class Plugin(NamedTuple):
@@ -79,3 +81,29 @@ def plugin_of_instance(instance: Any, kind: str) -> Plugin:
     found = _MODULE.match(cls.__module__)
     file = getattr(instance, "_original_path", None) or cls.__module__.rpartition(".")[2]
     return plugin_in(file, kind, found.group(1) if found else None)
+
+
+def terms_and_options(args: Any, kwargs: Any) -> tuple[Any, dict[str, Any]]:
+    """Of a call of a lookup's `run`."""
+    terms = args[0] if args else kwargs.get("terms")
+    return terms, {name: kwargs[name] for name in kwargs if name not in _NO_OPTIONS}
+
+
+def around_functions(file: Plugin, call: Callable[[Plugin, Any, Any, Any], Any]) -> Any:
+    """A hook for `filters` or `tests`. `call` gets each call's plugin, function and arguments."""
+
+    def watched(name: str, function: Any) -> Any:
+        plugin = file._replace(name=name)
+        # This also copies the marks by which a filter asks for Jinja's context or undefined values.
+        return functools.wraps(function)(lambda *args, **kw: call(plugin, function, args, kw))
+
+    def list_functions(original: Any, instance: Any) -> Any:
+        functions = original(instance)
+        if not isinstance(functions, dict):
+            return functions
+        return {
+            name: watched(str(name), function) if callable(function) else function
+            for name, function in functions.items()
+        }
+
+    return list_functions

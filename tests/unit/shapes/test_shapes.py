@@ -5,17 +5,7 @@ import pytest
 from harness.shapes import specs
 from harness.shapes.kinds import article, either
 from harness.shapes.samples import sample, samples
-from harness.shapes.shape import (
-    ANY,
-    INTEGER,
-    ITERABLE,
-    TEXT,
-    list_of,
-    mapping,
-    merged,
-    of_kinds,
-    shape_of,
-)
+from harness.shapes.shape import INTEGER, ITERABLE, TEXT, list_of, mapping, of_kinds
 from harness.shapes.signatures import FILTERS, TESTS, UNKNOWN, names_that, signature
 from harness.trace.values import Value
 from tests.unit.values import value_of
@@ -46,18 +36,6 @@ def test_a_poor_fit_is_not_refused():
 
 def test_nothing_is_claimed_of_an_unknown_class():
     assert not TEXT.refuses(Value("PosixPath"))
-
-
-def test_a_key_that_some_items_lack_may_be_absent():
-    shape = shape_of(value_of([{"name": "a", "uid": 1}, {"name": None}]))
-    assert shape.at(0, "uid").may_be_absent
-    assert shape.at(0, "name").kinds == ("str", "NoneType")
-    assert shape.at(0).key == "name"
-    assert shape.at(0, "other") == ANY
-
-
-def test_a_value_that_may_be_anything_is_anything():
-    assert merged([TEXT, ANY]) == ANY
 
 
 def test_samples_of_text_hold_the_awkward_ones():
