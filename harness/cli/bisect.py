@@ -3,9 +3,7 @@
 import click
 
 from harness.cli.options import AnsibleCommand, SharedFlags, case_options
-from harness.cli.parameters import (
-    format_option,
-)
+from harness.cli.parameters import format_option
 from harness.errors import ExitStatus
 from harness.report.bisection import bisection_document, bisection_report
 from harness.report.progress import show_progress

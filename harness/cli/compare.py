@@ -7,10 +7,7 @@ from pathlib import Path
 import click
 
 from harness.cli.options import AnsibleCommand, SharedFlags, case_options
-from harness.cli.parameters import (
-    format_option,
-    html_option,
-)
+from harness.cli.parameters import format_option, html_option
 from harness.errors import ExitStatus, InputError
 from harness.report.compare import compare_document, compare_report
 from harness.report.progress import show_progress

@@ -5,10 +5,7 @@ from datetime import date
 
 import click
 
-from harness.cli.parameters import (
-    format_option,
-    with_option,
-)
+from harness.cli.parameters import format_option, with_option
 from harness.environments import Environment, Target, cache, ensure, resolve
 from harness.errors import InputError
 from harness.report.progress import show_progress

@@ -6,11 +6,7 @@ from pathlib import Path
 import click
 
 from harness.adoption.scaffold import plan
-from harness.cli.parameters import (
-    ansible_option,
-    folder_argument,
-    with_option,
-)
+from harness.cli.parameters import ansible_option, folder_argument, with_option
 from harness.report.progress import show_progress
 from harness.report.text import printable, table
 

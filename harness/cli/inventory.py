@@ -8,12 +8,7 @@ import click
 
 from harness.case import Case
 from harness.cli.options import AnsibleCommand, SharedFlags, decorated, runner_options
-from harness.cli.parameters import (
-    Decorator,
-    ansible_option,
-    format_option,
-    inventory_option,
-)
+from harness.cli.parameters import Decorator, ansible_option, format_option, inventory_option
 from harness.cli.streams import print_error
 from harness.environments import Target
 from harness.errors import ExitStatus, InputError, suggestion

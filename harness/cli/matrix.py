@@ -7,10 +7,7 @@ import click
 
 from harness.adoption.project import project_at
 from harness.adoption.releases import supported_specs
-from harness.cli.parameters import (
-    ansible_option,
-    folder_argument,
-)
+from harness.cli.parameters import ansible_option, folder_argument
 from harness.environments import resolve
 from harness.report.schema import dumps
 from harness.report.schema.environments import MatrixEntry, MatrixReport

@@ -5,10 +5,7 @@ from pathlib import Path
 import click
 
 from harness.cli.options import AnsibleCommand, SharedFlags, case_options
-from harness.cli.parameters import (
-    ansible_option,
-    format_option,
-)
+from harness.cli.parameters import ansible_option, format_option
 from harness.errors import ExitStatus, InputError
 from harness.report.progress import show_progress
 from harness.report.reproducer import reproducer_document, reproducer_report

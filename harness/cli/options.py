@@ -10,11 +10,7 @@ import click
 from msgspec import Struct
 
 from harness.case import OPTIONS, Case, Flag, Option, Stub
-from harness.cli.parameters import (
-    Decorator,
-    inventory_option,
-    with_option,
-)
+from harness.cli.parameters import Decorator, inventory_option, with_option
 from harness.environments import Target, resolve
 from harness.errors import InputError
 from harness.report.schema import dumps

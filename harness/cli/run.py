@@ -10,12 +10,7 @@ import click
 from harness.case import FailOn
 from harness.case_files import is_case_file
 from harness.cli.options import AnsibleCommand, SharedFlags, case_options
-from harness.cli.parameters import (
-    ansible_option,
-    format_option,
-    html_option,
-    output_option,
-)
+from harness.cli.parameters import ansible_option, format_option, html_option, output_option
 from harness.cli.streams import print_error
 from harness.errors import ExitStatus, HarnessError, InputError
 from harness.report.progress import show_progress

@@ -8,9 +8,7 @@ from harness.diagnosis import lost_digits, rules
 from harness.diagnosis.definitions import in_tasks
 from harness.diagnosis.doubt import stub_behind
 from harness.diagnosis.ends import explain, finding_for, likeliest
-from harness.diagnosis.evidence import (
-    mismatches_of,
-)
+from harness.diagnosis.evidence import mismatches_of
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.misuse import misuses

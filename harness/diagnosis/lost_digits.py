@@ -7,9 +7,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from harness.diagnosis.evidence import (
-    touched_by,
-)
+from harness.diagnosis.evidence import touched_by
 from harness.diagnosis.expressions import is_in_arithmetic
 from harness.diagnosis.literals import bare_text, misreading
 from harness.diagnosis.mismatch import Mismatch

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from harness.diagnosis.evidence import (
-    failing_sites,
-    mismatches_of,
-    touched_by,
-)
+from harness.diagnosis.evidence import failing_sites, mismatches_of, touched_by
 from harness.diagnosis.finding import Finding, Step, related
 from harness.diagnosis.steps import production_steps, step
 from harness.trace import lineage

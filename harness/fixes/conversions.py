@@ -11,12 +11,7 @@ from typing import NamedTuple
 
 from harness.fixes.sites import member
 from harness.shapes.kinds import EMPTY, UNLISTED
-from harness.shapes.shape import (
-    BOOL,
-    JSON_TEXT,
-    PAIRS,
-    Shape,
-)
+from harness.shapes.shape import BOOL, JSON_TEXT, PAIRS, Shape
 from harness.shapes.texts import apparent_kind, is_numeral
 from harness.source import yaml
 from harness.trace.values import NUMBERS, Value

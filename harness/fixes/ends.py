@@ -13,12 +13,7 @@ from harness.fixes import keywords, literals, plugins, rewrites, texts
 from harness.fixes.conversions import conversions
 from harness.fixes.fix import Fix
 from harness.fixes.sites import WrittenTemplate, operands_of, sites_of
-from harness.shapes.shape import (
-    MAPPING,
-    Shape,
-    of_kinds,
-    records_with,
-)
+from harness.shapes.shape import MAPPING, Shape, of_kinds, records_with
 from harness.source import jinja
 from harness.trace import lineage
 from harness.trace.events import Render, TaskRun

@@ -9,11 +9,7 @@ from harness.fixes.conversions import empty_for, is_absent, is_one_item
 from harness.fixes.edits import replacing
 from harness.fixes.fix import Fix
 from harness.shapes.kinds import either
-from harness.shapes.shape import (
-    JSON_TEXT,
-    TEXT,
-    Shape,
-)
+from harness.shapes.shape import JSON_TEXT, TEXT, Shape
 from harness.shapes.texts import apparent_value, is_numeral
 from harness.source import python, yaml
 from harness.source.edits import Edit

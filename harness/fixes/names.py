@@ -8,9 +8,7 @@ from jinja2 import nodes
 
 from harness.fixes.fix import Fix
 from harness.fixes.sites import WrittenTemplate, member
-from harness.shapes.shape import (
-    Shape,
-)
+from harness.shapes.shape import Shape
 from harness.shapes.signatures import is_filter_for
 from harness.source import jinja, yaml
 from harness.source.scalars import Splice

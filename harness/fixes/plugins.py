@@ -8,11 +8,7 @@ from collections.abc import Iterator
 from harness.fixes.conversions import empty_for, is_absent, is_one_item
 from harness.fixes.fix import Fix
 from harness.shapes.kinds import UNLISTED
-from harness.shapes.shape import (
-    PAIRS,
-    TEXT,
-    Shape,
-)
+from harness.shapes.shape import PAIRS, TEXT, Shape
 from harness.shapes.texts import apparent_kind, is_numeral
 from harness.source import python
 from harness.source.edits import Edit

@@ -2,32 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.diagnosis.evidence import (
-    mismatches_of,
-)
+from harness.diagnosis.evidence import mismatches_of
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.mismatch import Mismatch
 from harness.fixes import ends, keywords, plugins
-from harness.fixes.fix import (
-    DOUBTFUL,
-    GUESSED,
-    SENSELESS,
-    Fix,
-    ranked,
-    together,
-)
+from harness.fixes.fix import DOUBTFUL, GUESSED, SENSELESS, Fix, ranked, together
 from harness.fixes.needs import Unmet, guesses, unmet_in
 from harness.fixes.remedies import fixes_of, leading_fixes
 from harness.fixes.sites import WrittenTemplate, sites_of
 from harness.fixes.templates import of_condition, of_site
-from harness.shapes.shape import (
-    BYTES,
-    LIST,
-    MAPPING,
-    PAIRS,
-    of_name,
-    records_with,
-)
+from harness.shapes.shape import BYTES, LIST, MAPPING, PAIRS, of_name, records_with
 from harness.shapes.texts import is_numeral
 from harness.source import jinja
 from harness.trace import lineage
@@ -35,11 +19,7 @@ from harness.trace.events import Render, TaskRun
 from harness.trace.failure import Failure
 from harness.trace.model import Trace
 from harness.trace.operation_records import Operation
-from harness.trace.operations import (
-    failing_operation,
-    failing_plugin_operation,
-    traceback_of,
-)
+from harness.trace.operations import failing_operation, failing_plugin_operation, traceback_of
 from harness.trace.values import NUMBERS, Value
 
 # A check says what its author expected, so the value is more likely to be wrong.

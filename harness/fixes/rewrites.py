@@ -9,9 +9,7 @@ from harness.fixes import names
 from harness.fixes.conversions import empty_for
 from harness.fixes.fix import Fix
 from harness.fixes.sites import WrittenTemplate
-from harness.shapes.shape import (
-    Shape,
-)
+from harness.shapes.shape import Shape
 from harness.shapes.signatures import CALLS, FILTERS, names_that
 from harness.shapes.texts import apparent_kind, apparent_value, is_numeral
 from harness.source import jinja

@@ -14,23 +14,11 @@ from harness.fixes.fix import DOUBTFUL, SENSELESS, Fix, ranked
 from harness.fixes.needs import Unmet, guesses, unmet_in
 from harness.fixes.sites import WrittenTemplate, clauses_of, operands_of
 from harness.shapes.kinds import UNLISTED
-from harness.shapes.shape import (
-    BOOL,
-    JSON_TEXT,
-    LIST,
-    NUMBER,
-    PAIRS,
-    TEXT,
-    Shape,
-    list_of,
-    of_name,
-)
+from harness.shapes.shape import BOOL, JSON_TEXT, LIST, NUMBER, PAIRS, TEXT, Shape, list_of, of_name
 from harness.shapes.texts import apparent_kind
 from harness.source import jinja
 from harness.trace.operation_records import Operand, Operation
-from harness.trace.operations import (
-    ancestry,
-)
+from harness.trace.operations import ancestry
 from harness.trace.renders import is_one_expression
 from harness.trace.values import NUMBERS, Value
 

@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from harness.diagnosis.evidence import (
-    touched_by,
-)
+from harness.diagnosis.evidence import touched_by
 from harness.diagnosis.finding import Finding, located, related
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import variable_name

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.diagnosis.evidence import (
-    missing_member,
-)
+from harness.diagnosis.evidence import missing_member
 from harness.diagnosis.finding import Finding, located, related
 from harness.diagnosis.literals import misreading
 from harness.diagnosis.remedies import Quote

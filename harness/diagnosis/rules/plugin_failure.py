@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from harness.diagnosis.evidence import (
-    missing_member,
-    touched_by,
-)
+from harness.diagnosis.evidence import missing_member, touched_by
 from harness.diagnosis.finding import Finding, located, related
 from harness.shapes.kinds import article
 from harness.trace.errors import summary_of

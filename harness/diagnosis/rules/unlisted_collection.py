@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.diagnosis.evidence import (
-    mismatches_of,
-)
+from harness.diagnosis.evidence import mismatches_of
 from harness.diagnosis.finding import Finding, located, related
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.remedies import ConvertOutput, ListViews

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.diagnosis.evidence import (
-    failing_sites,
-    mismatches_of,
-)
+from harness.diagnosis.evidence import failing_sites, mismatches_of
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.misuse import misuses
 from harness.trace.failure import Failure
