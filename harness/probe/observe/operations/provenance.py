@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...record import TaskRecord
-from ...shapes import kind_of, traits_of
+from ...shapes import address_of, kind_of, traits_of
 from ..precedence import scope_of
 from .keys import Keys
 from .loops import Loop
@@ -39,7 +39,7 @@ class Provenance:
 
     def find(self, value: Any, label: str, callers: list[Step]) -> Held:
         """What is known of a value that the code has under this label."""
-        identity = id(value)
+        identity = address_of(value)
         name = label.rpartition("=")[2]
         held = self.by_name.get(name)
         if held and held.identity == identity:
@@ -73,7 +73,7 @@ class Provenance:
         return held
 
     def _known(self, value: Any) -> Held | None:
-        held = self._by_identity.get(id(value))
+        held = self._by_identity.get(address_of(value))
         # That of a container which has been dropped no longer has the id.
         return held if held and held.identity else None
 

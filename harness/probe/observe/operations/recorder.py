@@ -18,7 +18,7 @@ from ansible.executor import task_executor
 
 from ... import record, tentative
 from ...patching import harmless
-from ...shapes import kind_of, traits_of, unwrap
+from ...shapes import address_of, kind_of, traits_of, unwrap
 from .. import renders
 from ..tracebacks import project_frames
 from . import tethers
@@ -108,7 +108,7 @@ class Recorder:
                 step = self._open[-1]
             held = self._last_result or self._provenance.by_name.get(label)
             self._last_result = None
-            if not held or held.identity != id(value):
+            if not held or held.identity != address_of(value):
                 held = self._provenance.find(value, label, self._open)
             step.labels.append(label)
             step.operands.append(held)
@@ -218,7 +218,7 @@ class Recorder:
         if site.kind == "return":
             if not self._task.attempts or not issubclass(type(value), dict):
                 return
-            if self._failed_result and self._failed_result.identity == id(value):
+            if self._failed_result and self._failed_result.identity == address_of(value):
                 return
             failed = unwrap(dict.get(value, "failed"))
             has_failed = kind_of(failed) in ("bool", "int") and bool(failed)
@@ -244,7 +244,7 @@ class Recorder:
         self._results.add(key)
         step = Step(site._replace(kind="result"), frame, self._task)
         held = self._last_result
-        if not held or held.identity != id(value):
+        if not held or held.identity != address_of(value):
             held = self._provenance.find(value, "", [])
         step.labels, step.operands = [""], [held]
         self._journal.offer(step)
@@ -255,7 +255,7 @@ class Recorder:
         error = sys.exc_info()[1]
         if error is None or not self.is_on():
             return
-        frames = {id(frame) for frame, _ in traceback.walk_tb(error.__traceback__)}
+        frames = {address_of(frame) for frame, _ in traceback.walk_tb(error.__traceback__)}
         depths = (depth for depth, step in enumerate(self._open) if step.frame in frames)
         raised = self._unfinished.unwind(next(depths, len(self._open)), error)
         handler = error.__traceback__ and error.__traceback__.tb_frame.f_code

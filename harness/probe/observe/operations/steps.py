@@ -64,7 +64,7 @@ class Held:
         if self.kind in CONTAINERS:
             self.tether = tether_of(value, is_member)
         else:
-            self.tether = Tether(stand_in or value, id(value))
+            self.tether = Tether(stand_in or value, address_of(value))
         self.reference = reference
         self.step = step
 
@@ -94,7 +94,7 @@ class Step:
         # All of a template's operations are traced, and a plugin's from its first traced operand.
         self.is_in_template = self.is_traced = site.node is not None
         # Only its id, since a frame would keep its locals alive.
-        self.frame = id(frame)
+        self.frame = address_of(frame)
         self.function = frame.f_code.co_name
         self.render = renders.stack[-1] if renders.stack else None
         self.attempt = len(task.attempts) - 1

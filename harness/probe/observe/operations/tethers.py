@@ -15,13 +15,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable
 
-from ...shapes import Tether, children, is_plain_data, parts_of, traits_of, unwrap
+from ...shapes import Tether, address_of, children, is_plain_data, parts_of, traits_of, unwrap
 
 _MOST_WATCHED = 32
 _MOST_TETHERS = 50_000
 _MOST_PARTS_JUDGED = 2000
 _CONTAINERS = (dict, list, tuple, set, frozenset)
-_SCALARS = frozenset(map(id, (str, int, float, bool, type(None))))
+_SCALARS = frozenset(map(address_of, (str, int, float, bool, type(None))))
 _value_of = operator.attrgetter("value")
 
 
@@ -49,13 +49,13 @@ def forget() -> None:
 
 def tether_of(container: Any, is_member: bool = False) -> Tether:
     """A member of a variable lives as long as that does, and is watched once that is dropped."""
-    identity = id(container)
+    identity = address_of(container)
     tether = _by_identity.get(identity)
     if tether is None:
         if len(_by_identity) >= _MOST_TETHERS:
             _by_identity.clear()
             _members.clear()
-            _by_identity.update((id(kept.value), kept) for kept in _watched)
+            _by_identity.update((address_of(kept.value), kept) for kept in _watched)
         tether = _by_identity[identity] = Tether(container, identity)
     if is_member:
         _members.add(tether)
@@ -74,7 +74,7 @@ def _may_hold_objects(container: Any) -> bool:
 
 def _is_flat(members: Iterable[Any]) -> bool:
     # By id, since a class may have its own way to be hashed.
-    return _SCALARS.issuperset(map(id, map(type, members)))
+    return _SCALARS.issuperset(map(address_of, map(type, members)))
 
 
 def release_dropped() -> None:
@@ -102,13 +102,13 @@ def _is_data(container: Any) -> bool:
 
 
 def _watched_member(member: Any) -> Tether:
-    known = _by_identity.get(id(member))
+    known = _by_identity.get(address_of(member))
     return known if known and known not in _members else tether_of(member)
 
 
 def _unwatched_member(member: Any) -> Any:
     """To watch it would make no room, and would never end where two refer to each other."""
-    known = _by_identity.get(id(member))
+    known = _by_identity.get(address_of(member))
     if known in _watched:
         return known
     return tether_of(member, is_member=True) if _is_data(member) else object()
@@ -123,7 +123,7 @@ def _release(tether: Tether, keep: Callable[[Any], Any]) -> None:
     container = tether.value
     if type(container) is list and _is_flat(container):
         return
-    _by_identity.pop(id(container), None)
+    _by_identity.pop(address_of(container), None)
     tether.value, tether.identity = _remains_of(container, keep), None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from ...shapes import address_of
 from ..errors import causes, message_of
 from .journal import Journal
 from .steps import Step
@@ -60,8 +61,8 @@ class Unfinished:
         busy = set(innermost)
         for cause in () if error is None else causes(error):
             for frame, line in traceback.walk_tb(cause.__traceback__):
-                step = innermost.pop(id(frame), None)
-                if id(frame) not in busy:
+                step = innermost.pop(address_of(frame), None)
+                if address_of(frame) not in busy:
                     step = self.lazy.get(frame) or self.by_line.get((frame.f_code, line))
                 if step and not step.is_in_template:
                     # Of an expression's several lines, the one that the traceback names.
