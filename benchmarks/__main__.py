@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import cells, growth, hunting, plays, plugins, repairing, startup, table, upgrading
+from benchmarks import cells, growth, hunting, linting, plays, plugins, repairing, startup, table
 from benchmarks.bench import CORES, Bench
 
 # A row is a function that takes a `Bench` and yields a line of the table for each measurement.
@@ -26,8 +26,8 @@ ROWS: dict[str, Callable[[Bench], Iterator[table.Row]]] = {
     "filter": plugins.filter_call,
     "growth": growth.growth,
     "hunt": hunting.hunt,
-    "role": upgrading.role,
-    "repository": upgrading.repository,
+    "role": linting.role,
+    "repository": linting.repository,
     "repair": repairing.repair,
     "startup": startup.startup,
 }

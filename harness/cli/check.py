@@ -5,17 +5,27 @@ from pathlib import Path
 
 import click
 
+from harness.cli.delivery import Delivery, Forms
 from harness.cli.options import AnsibleCommand, SharedFlags, play_options
 from harness.cli.parameters import baseline_option, format_option, html_option, output_option
-from harness.cli.project_outputs import outputs_asked_for
 from harness.errors import ExitStatus
+from harness.outputs import Output
 from harness.report.baseline import Baseline
 from harness.report.check import check_document, check_report
 from harness.report.ci import check_annotations, check_sarif
 from harness.report.html import write_check_page
 from harness.report.progress import show_progress
 from harness.workflows import check as checking
-from harness.workflows.trials import Stopped, patch_file
+
+_FORMS = Forms(
+    text=check_report,
+    json=check_document,
+    github=check_annotations,
+    sarif=check_sarif,
+    write_page=write_check_page,
+    as_baseline=Baseline.of_check,
+    with_baseline=Baseline.for_check,
+)
 
 
 @click.command(cls=AnsibleCommand)
@@ -35,13 +45,7 @@ from harness.workflows.trials import Stopped, patch_file
 @baseline_option
 @output_option("--write-baseline", "Accept all findings, and save them for --baseline.")
 def check(
-    paths: Sequence[str],
-    spec: str,
-    options: SharedFlags,
-    html: Path | None,
-    patch: Path | None,
-    baseline: Path | None,
-    write_baseline: Path | None,
+    paths: Sequence[str], spec: str, options: SharedFlags, **files: Path | None
 ) -> ExitStatus:
     """Find the faults that wait for an option, another system or a skipped task.
 
@@ -49,40 +53,10 @@ def check(
     No module runs, and no host is needed.
     """
     base = options.case(None)
-    accepted = Baseline.read(baseline) if baseline else None
-    outputs = outputs_asked_for(patch, html, write_baseline)
-    target = options.one_target("--ansible", spec)
-    try:
+
+    def find(outputs: Sequence[Output]) -> checking.Inspection:
+        target = options.one_target("--ansible", spec)
         with options.runner(repeated=True) as runner, show_progress("runs", None) as progress:
-            found = checking.check(runner, paths, base, target, outputs=outputs, progress=progress)
-    except Stopped as stopped:
-        click.echo("Interrupted. This is what was found so far, and no file is written.", err=True)
-        _print(accepted.for_check(stopped.result) if accepted else stopped.result, options, patch)
-        return ExitStatus.INTERRUPTED
-    # A case that broke has shown nothing, and its findings would come back as new.
-    written = (
-        Baseline.of_check(found, write_baseline) if write_baseline and found.complete else None
-    )
-    if accepted := written or accepted:
-        found = accepted.for_check(found)
-    try:
-        _print(found, options, patch)
-    finally:
-        if patch:
-            patch_file(patch).write(found.patch.encode("utf-8", "surrogateescape"))
-        if html:
-            write_check_page(found, html)
-        if written:
-            written.write()
-    return found.exit_status
+            return checking.check(runner, paths, base, target, outputs=outputs, progress=progress)
 
-
-def _print(found: checking.Inspection, options: SharedFlags, patch: Path | None) -> None:
-    if options.output_format == "github":
-        click.echo(check_annotations(found))
-    elif options.output_format == "sarif":
-        click.echo(check_sarif(found))
-    else:
-        options.report(found, check_report, check_document)
-    if found.patch and not patch and options.output_format == "text":
-        click.echo("To save it for `git apply`, add --patch FILE.")
+    return Delivery(options=options, **files).of(find, _FORMS)

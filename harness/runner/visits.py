@@ -5,9 +5,10 @@ in memory between runs, since they may hold secrets.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from harness.case import Case
 from harness.runner.result import Cell
 from harness.trace.model import Trace
 from harness.trace.repeats import FirstVisit, first_visits
@@ -23,7 +24,8 @@ class EarlierVisits:
     def hand_over(self, scratch: Path) -> None:
         for kind, records in self.records.items():
             if records:
-                (scratch / f"earlier-{kind}").write_bytes(b"".join(records))
+                with (scratch / f"earlier-{kind}").open("wb") as file:
+                    file.writelines(records)
 
     def take_in(self, scratch: Path, trace: Trace) -> None:
         """For a run that has ended by itself. Another thread may hand these over at any time."""
@@ -42,6 +44,20 @@ def earlier_visits(cell: Cell) -> EarlierVisits:
         return EarlierVisits()
     visits: EarlierVisits = cell.case.visits.setdefault(_setting(cell), EarlierVisits())
     return visits
+
+
+def keeping_nothing(case: Case) -> Case:
+    """The case with the visits so far. Its own go with it, and do not hold its traces in memory."""
+    if case.visits is None:
+        return case
+    copies = {
+        setting: EarlierVisits(
+            records={kind: list(records) for kind, records in visits.records.items()},
+            events=dict(visits.events),
+        )
+        for setting, visits in list(case.visits.items())
+    }
+    return replace(case, visits=copies)
 
 
 def _setting(cell: Cell) -> Hashable:

@@ -42,11 +42,20 @@ def is_plain(text: str) -> bool:
 
 
 class MadeTexts:
-    def __init__(self, tasks: list[TaskRun], sources: Sources) -> None:
+    """`earlier` has those of the runs from which this one took over its other tasks."""
+
+    def __init__(
+        self, tasks: list[TaskRun], sources: Sources, earlier: "Iterable[MadeTexts]" = ()
+    ) -> None:
         self.made: set[str] = set()
         self.written: set[str] = set()
         # Those of `made` that came straight from a lookup, a module or a plugin.
         self.fetched: set[str] = set()
+        for other in earlier:
+            self.made |= other.made
+            self.written |= other.written
+            self.fetched |= other.fetched
+        self.written -= self.made
         self._sources = sources
         self._holds_made: dict[Value, bool] = {}
         self._definitions = _files_by_text(tasks)

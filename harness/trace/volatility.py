@@ -1,5 +1,6 @@
 """Tells values that differ between any two runs or releases from those that a playbook decides."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -26,6 +27,7 @@ _TEMPORARY_OR_TIME = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=1024)
 def steady_text(text: str) -> str:
     """The text without Ansible's temporary paths, timestamps and objects' addresses."""
     return _TEMPORARY_OR_TIME.sub("*", text)

@@ -118,7 +118,8 @@ class Withheld:
     def _texts(self) -> MadeTexts:
         trace = self._trace()
         assert trace is not None
-        return MadeTexts(trace.tasks, trace.sources)
+        own = [task for task in trace.tasks if not task.is_taken_over]
+        return MadeTexts(own, trace.sources, (other.withheld._texts for other in trace.repeated))
 
     @cached_property
     def _search(self) -> Search:

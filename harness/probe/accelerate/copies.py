@@ -12,6 +12,7 @@ from typing import Any
 
 from ansible.parsing import dataloader
 
+from ..patching import templating_engine
 from ..shapes import address_of
 
 _SCALARS = (str, int, float, bytes, type(None))
@@ -19,6 +20,16 @@ _SCALARS = (str, int, float, bytes, type(None))
 
 def install() -> None:
     dataloader.copy = types.SimpleNamespace(**{**vars(copy), "deepcopy": copied})
+    engine = templating_engine()
+    if engine:
+        engine.TemplateEngine.__deepcopy__ = _copy_engine
+
+
+def _copy_engine(engine: Any, _twins: object) -> Any:
+    """From 2.19 a lazy list holds its engine, and a deep copy of one would copy all variables."""
+    twin = copy.copy(engine)
+    twin._variables = copy.copy(engine._variables)
+    return twin
 
 
 def copied(value: Any, twins: dict[int, Any] | None = None) -> Any:

@@ -19,7 +19,7 @@ from .. import record
 from ..effects import gate
 from ..observe import precedence
 from ..ownership import builtin_name, is_installed
-from ..patching import after, around, templating_engine
+from ..patching import after, around
 from ..shapes import kind_of
 
 _OF_FACTS = ("wrap_var", "clean_facts", "namespace_facts", "_deprecate_top_level_fact")
@@ -43,10 +43,6 @@ def install() -> None:
     if "get_with_context" in vars(Jinja2Loader):
         around(Jinja2Loader, "get_with_context")(_find_function_once)
     around(gate.PluginCall, "run")(_filter_once)
-    engine = templating_engine()
-    if engine:
-        # A lazy list refers to its engine, and a filter that copies it would copy all variables.
-        engine.TemplateEngine.__deepcopy__ = lambda self, _copies: self
     after(PluginLoader, "_load_module_source")(_spare_the_deep_copy)
 
 

@@ -58,12 +58,15 @@ class _ForcedWalk:
         self._switches = Switches(sides.after.trace)
         # Variables that the new release could not set. What reads them shows nothing more.
         self._unset: set[str] = set()
+        # Those that neither could, as from a made-up result. A real run would have them.
+        self._unknown: set[str] = set()
 
     def note_what_was_set(self, before: TaskRun, after: TaskRun, changes: list[Change]) -> None:
         reads = [read for render in after.renders for read in render.reads]
         if not self._reads_unset(reads):
             self._unset -= {*_facts_of(after), *after.register}
         self._unset |= _facts_of(before) - _facts_of(after)
+        self._unknown = self._unknown.union(after.set_fact_names) - _facts_of(after)
         # A task whose condition gives no bool is still forced to its end.
         if any(change.breaks and not change.clauses for change in changes):
             self._unset.update(after.register, after.set_fact_names)
@@ -112,6 +115,9 @@ class _ForcedWalk:
         if new.plain.fault not in ("error", "undefined") or is_for_another_release(new.plain):
             return None
         if self._reads_unset(new.reads):
+            return None
+        undefined = {read.name for read in new.reads if read.value.kind == "undefined"}
+        if new.plain.fault == "undefined" and undefined & self._unknown:
             return None
         if old.plain.fault is None and _fails_on_real_values(old, new):
             return new.plain

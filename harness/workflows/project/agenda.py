@@ -199,10 +199,15 @@ def _as_tried(task: TaskRun, is_coarse: bool) -> Hashable:
 
 def _folders_applied(trace: Trace) -> set[Path]:
     """The folders that hold the `tasks` or `handlers` of which the run has evaluated one."""
-    evaluated = (task for task in trace.tasks if not any(e.fault for e in task.evaluations))
+    evaluated = (task for task in trace.tasks if _has_its_arguments(task))
     files = {task.origin.file for task in evaluated if task.origin}
     folders = {folder for file in files for folder in Path(file).resolve().parents}
     return {folder.parent for folder in folders if folder.name in ("tasks", "handlers")}
+
+
+def _has_its_arguments(task: TaskRun) -> bool:
+    """A condition that the whole role inherits says nothing of the role's own variables."""
+    return not any(part.fault for part in task.evaluations if part.path[0] != "when")
 
 
 def _in_a_thread(check: Callable[[Subject], T], subject: Subject) -> "futures.Future[T]":

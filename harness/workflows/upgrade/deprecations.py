@@ -17,7 +17,8 @@ from harness.source.definitions import definitions_in
 from harness.source.file import SourceFile
 from harness.trace.events import TaskRun
 from harness.workflows.forced import Deprecation
-from harness.workflows.upgrade.proof import Overlay, Prover
+from harness.workflows.upgrade.proof import Prover
+from harness.workflows.upgrade.reach import Overlay
 from harness.workflows.upgrade.results import Line, UpgradeResult
 
 _MOST_TRIALS = 4

@@ -15,6 +15,7 @@ from harness.fixes.files import edited_files
 from harness.fixes.other_values import OtherValue, at_once, other_values
 from harness.fixes.sites import edited_sites
 from harness.runner.result import Cell
+from harness.runner.visits import keeping_nothing
 from harness.trace.repeats import visits_of
 from harness.workflows import forced
 from harness.workflows.forced import Expression, ForcedRun
@@ -76,7 +77,8 @@ def _narrowed(check: Check, texts: set[str]) -> Case:
         if is_feeding or (not task.is_borrowed and any(r.text in texts for r in task.renders)):
             needed.add(task.visit)
             names.update(variable.name for variable in task.variables)
-    return replace(case, lent_visits=visits_of(task for task in tasks if task.visit not in needed))
+    lent = visits_of(task for task in tasks if task.visit not in needed)
+    return replace(keeping_nothing(case), lent_visits=lent)
 
 
 def _altered_with(

@@ -26,11 +26,13 @@ from harness.trace.changes import Change
 from harness.trace.events import Prerequisite
 from harness.workflows.trials import patch_of, secrets_of
 from harness.workflows.upgrade.deprecations import DeprecationPatch
-from harness.workflows.upgrade.proof import Overlay, PatchVerdict, Prover
+from harness.workflows.upgrade.proof import PatchVerdict, Prover
+from harness.workflows.upgrade.reach import Overlay
 from harness.workflows.upgrade.results import Check, Line, UpgradeResult, changes_in, position
 
-MOST_OFFERS = 4
-MOST_TRIALS = 12
+# Each is halved for a large project, where one trial takes many seconds.
+_MOST_OFFERS = 4
+_MOST_TRIALS = 12
 _MOST_CHOICES = 3
 
 
@@ -61,6 +63,8 @@ class _PatchSearch:
         self._prover = prover
         self._scratch = scratch
         self._secrets = secrets_of(result for check in upgrade.checks for result in check.results)
+        share = 2 if any(check.subject.is_large for check in upgrade.checks) else 1
+        self._most_offers, self._most_trials = _MOST_OFFERS // share, _MOST_TRIALS // share
         self._overlay: Overlay = {}
         self._cured: set[Line] = set()
         self._fixes: dict[Line, Fix] = {}
@@ -102,7 +106,7 @@ class _PatchSearch:
         groups = [[offers for offers in lines if offers.fixes]]
         proven: list[_Offers] = []
         accepted = None
-        while groups and self._prover.trials < MOST_TRIALS:
+        while groups and self._prover.trials < self._most_trials:
             group = groups.pop(0)
             if not group:
                 continue
@@ -114,7 +118,7 @@ class _PatchSearch:
                 good = [offers for offers in group if offers not in bad]
                 others = [other for offers in bad for other in offers.others()]
                 # Near the end the good ones go first, to be safe whatever becomes of the rest.
-                is_early = self._prover.trials < MOST_OFFERS
+                is_early = self._prover.trials + 2 <= self._most_trials
                 groups[:0] = [[*good, *others]] if is_early else [good, others]
             elif not verdict.harmed and not any(offers.line in at_fault for offers in proven):
                 proven, accepted = tried, verdict
@@ -166,7 +170,7 @@ class _PatchSearch:
                 self._leave_open((change.file, change.line), fix, reason, check)
             else:
                 usable.setdefault(frozenset(edited.items()), fix)
-            if len(usable) == MOST_OFFERS:
+            if len(usable) == self._most_offers:
                 break
         return list(usable.values())
 

@@ -1,10 +1,9 @@
 """Has both releases try a project with edits, and compares that with the old release without."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
-from pathlib import Path
+from functools import cached_property, partial
 from typing import TypeVar
 
 from harness.case import Case
@@ -13,7 +12,6 @@ from harness.errors import HarnessError
 from harness.fixes import Fix
 from harness.runner.result import Cell, CellResult
 from harness.trace.changes import Change
-from harness.trace.model import Trace
 from harness.trace.repeats import visits_of
 from harness.workflows import forced
 from harness.workflows.compare.sides import Sides
@@ -23,10 +21,8 @@ from harness.workflows.forced.checks import deprecations_of
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import Variant
 from harness.workflows.upgrade.faithfulness import unfaithful_in
-from harness.workflows.upgrade.reach import Reach
+from harness.workflows.upgrade.reach import Overlay, Reach
 from harness.workflows.upgrade.results import Check, Line
-
-Overlay = Mapping[Path, bytes]
 
 T = TypeVar("T")
 
@@ -41,6 +37,12 @@ class PatchVerdict:
     harmed: set[Line] = field(default_factory=set)
     # Those that the new release still gives, in the cases that were not checked in full.
     deprecations: set[Deprecation] = field(default_factory=set)
+
+    def add(self, other: "PatchVerdict") -> None:
+        self.checks += other.checks
+        self.differing |= other.differing
+        self.harmed |= other.harmed
+        self.deprecations |= other.deprecations
 
 
 class Prover:
@@ -58,7 +60,12 @@ class Prover:
         self._altered_by_release: dict[Check, set[Expression]] = {}
         # With the visits that have been evaluated anew to find them.
         self._unsteady: dict[Check, tuple[frozenset[str], set[Expression]]] = {}
+        self._latest: dict[tuple[Check, bool], tuple[Overlay, PatchVerdict]] = {}
         self.trials = 0
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self._checks)
 
     def verdict(self, overlay: Overlay, changes: Sequence[Change]) -> PatchVerdict:
         """Tries first the cases that show these changes. Only if all is well, the others too."""
@@ -73,32 +80,54 @@ class Prover:
 
     def _verdict(self, overlay: Overlay, changes: Sequence[Change]) -> PatchVerdict:
         verdict, showing = PatchVerdict(), self._showing(changes)
-        for check, again in self._on_each(showing, partial(self._checked_anew, overlay)):
-            if not again.forced:
-                return PatchVerdict(harmed={(None, None)})
-            edited = replace(check.subject, case=again.comparison.before.cell.case)
-            verdict.checks.append(Check(edited, again))
-            verdict.differing.update((change.file, change.line) for change in again.changes)
-            verdict.harmed.update(self._harm(check, *again.forced))
-            verdict.harmed.update(_harm_in_run(check.sides[0], again.comparison.before, overlay))
+        for _, part in self._on_each(showing, partial(self._verdict_on, overlay, is_full=True)):
+            verdict.add(part)
         if verdict.harmed or verdict.differing & {(change.file, change.line) for change in changes}:
             return verdict
-        reach = Reach(overlay, _forced_traces(self._checks))
-        reach.is_new_in(_forced_traces(showing))
-        others = (check for check in self._checks if check not in showing)
-        reached = [check for check in others if reach.is_new_in(_forced_traces([check]))]
-        for check, (old, new) in self._on_each(reached, partial(self._forced_anew, overlay)):
-            verdict.harmed.update(self._harm(check, old, new))
-            verdict.deprecations.update(deprecations_of(new.result))
-            differing = filter(None, forced.altered(old, new).values())
-            verdict.differing.update(now.line for now in differing if now.best.error)
+        others = self._others_reached(overlay, showing)
+        for _, part in self._on_each(others, partial(self._verdict_on, overlay, is_full=False)):
+            verdict.add(part)
         return verdict
 
-    def _checked_anew(self, overlay: Overlay, check: Check) -> forced.Checked:
-        return self._trials_of(check.subject.case).check(Variant(overlay), *self._releases)
+    def _others_reached(self, overlay: Overlay, showing: Sequence[Check]) -> list[Check]:
+        """Those in which the edits reach a task that no case before them has."""
+        proven: set[Hashable] = set()
+        others = []
+        for check in dict.fromkeys((*showing, *self._checks)):
+            tasks = self._reach.tasks_in(check, overlay, since={})
+            if check not in showing and not tasks <= proven:
+                others.append(check)
+            proven |= tasks
+        return others
 
-    def _forced_anew(self, overlay: Overlay, check: Check) -> list[ForcedRun]:
-        return self._trials_of(check.subject.case).evaluate(Variant(overlay), self._releases)
+    def _verdict_on(self, overlay: Overlay, check: Check, *, is_full: bool) -> PatchVerdict:
+        """That of the case's last trial still holds, if nothing that reaches it has changed."""
+        since, verdict = self._latest.get((check, is_full), ({}, None))
+        if not verdict or not check.checked.forced or self._reach.tasks_in(check, overlay, since):
+            verdict = self._checked(overlay, check) if is_full else self._forced(overlay, check)
+            self._latest[check, is_full] = overlay, verdict
+        return verdict
+
+    def _checked(self, overlay: Overlay, check: Check) -> PatchVerdict:
+        again = self._trials_of(check.subject.case).check(Variant(overlay), *self._releases)
+        if not again.forced:
+            return PatchVerdict(harmed={(None, None)})
+        edited = replace(check.subject, case=again.comparison.before.cell.case)
+        in_run = _harm_in_run(check.sides[0], again.comparison.before, overlay)
+        return PatchVerdict(
+            checks=[Check(edited, again)],
+            differing={(change.file, change.line) for change in again.changes},
+            harmed={*self._harm(check, *again.forced), *in_run},
+        )
+
+    def _forced(self, overlay: Overlay, check: Check) -> PatchVerdict:
+        old, new = self._trials_of(check.subject.case).evaluate(Variant(overlay), self._releases)
+        differing = filter(None, forced.altered(old, new).values())
+        return PatchVerdict(
+            differing={now.line for now in differing if now.best.error},
+            harmed=set(self._harm(check, old, new)),
+            deprecations=set(deprecations_of(new.result)),
+        )
 
     def _on_each(
         self, checks: Sequence[Check], work: Callable[[Check], T]
@@ -175,7 +204,3 @@ def _harm_in_run(before: CellResult, after: CellResult, overlay: Overlay) -> Ite
         file = (before.cell.case.cwd / (change.file or "")).resolve()
         if not change.is_silent or (file, change.line) in edited:
             yield change.file, change.line
-
-
-def _forced_traces(checks: Iterable[Check]) -> list[Trace]:
-    return [run.trace for check in checks for run in check.checked.forced]

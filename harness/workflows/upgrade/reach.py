@@ -1,64 +1,64 @@
-"""Which cases an edit reaches, so that a patch is proven only where it can change something.
+"""Which tasks an edit reaches, so that a patch is proven only where it can change something.
 
 An edited line belongs to the task, the template and the definition that begin nearest above it.
-A case must be forced again if a task of it stands there, or rendered or read what stands there,
-unless a case that was proven before has that very visit.
+It reaches each task that stands there, or that rendered or read what stands there.
 """
 
 import bisect
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from harness.trace.events import Origin, TaskRun
-from harness.trace.model import Trace
+from harness.workflows.upgrade.results import Check
 
+Overlay = Mapping[Path, bytes]
 # What begins there, the file's real path, and the line. A template file has line 0.
 _Start = tuple[str, str, int]
 
 
 class Reach:
-    """That of one overlay, which moves no line. `traces` are the forced ones of all cases."""
+    """For overlays that move no line."""
 
-    def __init__(self, overlay: Mapping[Path, bytes], traces: Iterable[Trace]) -> None:
-        self._real_path = cache(os.path.realpath)
-        self._starts: dict[Hashable, set[_Start]] = {}
-        self._proven: set[Hashable] = set()
-        known: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for task in (task for trace in traces for task in trace.tasks):
-            for kind, file, line in self._starts_of(task):
-                known[file][kind].add(line)
-        self._edited: set[_Start] = set()
-        # Such as a play's keyword, or a template that another includes.
-        self._is_unknown = False
-        for path, content in overlay.items():
-            for line in _edited_lines(path, content):
-                above = set(_nearest_above(str(path), line, known[str(path)]))
-                self._edited |= above
-                self._is_unknown |= not above
+    def __init__(self, checks: Sequence[Check]) -> None:
+        real_path = cache(os.path.realpath)
+        # For each case, the tasks that rest on each start.
+        self._tasks: dict[Check, dict[_Start, set[Hashable]]] = {}
+        starts: dict[Hashable, set[_Start]] = {}
+        for check in checks:
+            by_start = self._tasks[check] = defaultdict(set)
+            for task in _own_tasks(check):
+                visit = task.visit or task
+                if visit not in starts:
+                    places = ((kind, origin) for kind, origin in _origins_in(task) if origin)
+                    starts[visit] = {
+                        (kind, real_path(at.file), at.line or 0) for kind, at in places
+                    }
+                # In a large project, a task that only has other values does not count as another.
+                key = visit if check.subject.case.lent_visits is None else task.origin
+                for start in starts[visit]:
+                    by_start[start].add(key)
+        self._lines: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for kind, file, line in set().union(*starts.values()):
+            self._lines[file][kind].add(line)
 
-    def is_new_in(self, traces: Iterable[Trace]) -> bool:
-        """Whether the edits reach what no earlier call has been given. The caller must prove it."""
-        tasks = (task for trace in traces for task in trace.tasks if not task.is_borrowed)
-        reached = {_visit_of(task) for task in tasks if self._starts_of(task) & self._edited}
-        is_new = not reached <= self._proven
-        self._proven |= reached
-        return is_new or self._is_unknown
-
-    def _starts_of(self, task: TaskRun) -> set[_Start]:
-        if _visit_of(task) not in self._starts:
-            self._starts[_visit_of(task)] = {
-                (kind, self._real_path(origin.file), origin.line or 0)
-                for kind, origin in _origins_in(task)
-                if origin
-            }
-        return self._starts[_visit_of(task)]
+    def tasks_in(self, check: Check, overlay: Overlay, since: Overlay) -> set[Hashable]:
+        """Those that the differences between two overlays reach."""
+        reached: set[Hashable] = set()
+        for file, line in _edited_lines(overlay, since):
+            starts = list(_nearest_above(str(file), line, self._lines[str(file)]))
+            reached.update(*(self._tasks[check].get(start, ()) for start in starts))
+            if not starts:
+                # Such as a play's keyword, or a template that another includes.
+                reached.add(check)
+        return reached
 
 
-def _visit_of(task: TaskRun) -> Hashable:
-    return task.visit or task
+def _own_tasks(check: Check) -> Iterator[TaskRun]:
+    tasks = (task for run in check.checked.forced for task in run.trace.tasks)
+    return (task for task in tasks if not task.is_borrowed)
 
 
 def _origins_in(task: TaskRun) -> Iterator[tuple[str, Origin | None]]:
@@ -79,6 +79,11 @@ def _nearest_above(file: str, line: int, known: Mapping[str, set[int]]) -> Itera
             yield kind, file, 0
 
 
-def _edited_lines(file: Path, content: bytes) -> list[int]:
-    lines = zip(file.read_bytes().splitlines(), content.splitlines(), strict=False)
-    return [number for number, (old, new) in enumerate(lines, 1) if old != new]
+def _edited_lines(overlay: Overlay, since: Overlay) -> Iterator[tuple[Path, int]]:
+    for file in overlay.keys() | since.keys():
+        if overlay.get(file) != since.get(file):
+            sides = (
+                (side.get(file) or file.read_bytes()).splitlines() for side in (overlay, since)
+            )
+            lines = enumerate(zip(*sides, strict=False), 1)
+            yield from ((file, number) for number, (now, was) in lines if now != was)

@@ -2,10 +2,15 @@
 
 import pytest
 
+from harness.case import Case
+from harness.runner.result import Cell, CellResult
 from harness.trace.events import Origin, Render, TaskRun
 from harness.trace.model import Trace
 from harness.trace.values import Value
+from harness.workflows.forced import Checked, ForcedRun
+from harness.workflows.project.plan import Subject
 from harness.workflows.upgrade.reach import Reach
+from harness.workflows.upgrade.results import Check
 
 
 @pytest.fixture
@@ -48,23 +53,47 @@ def _edited(file, number):
     return {file: b"line\n" * (number - 1) + b"edit\n" + b"line\n" * (9 - number)}
 
 
-def test_a_case_is_reached_by_the_task_that_holds_the_line_and_only_once_for_each_visit(file):
-    first, same = _trace(file, ("a", 2), ("b", 6)), _trace(file, ("a", 2))
-    elsewhere, other_values = _trace(file, ("c", 6)), _trace(file, ("d", 2))
-    traces = [first, same, elsewhere, other_values]
-    reach = Reach(_edited(file, 4), traces)
-
-    assert [reach.is_new_in([trace]) for trace in traces] == [True, False, False, True]
+def _check(trace, lent_visits=None):
+    case = Case(playbook="play.yml", lent_visits=lent_visits)
+    run = ForcedRun(CellResult(Cell(case, None), "pass", trace))
+    return Check(Subject("play.yml", case), Checked(None, forced=(run,)))
 
 
-def test_a_case_is_reached_by_a_template_that_it_inherits(file):
-    traces = [_trace(file, ("a", 2)), _trace(file, ("b", 8), renders=[5])]
-    reach = Reach(_edited(file, 5), traces)
+def test_an_edit_reaches_each_visit_of_the_task_that_holds_its_line(file):
+    visits = [[("a", 2), ("b", 6)], [("c", 6)], [("d", 2)]]
+    checks = [_check(_trace(file, *own)) for own in visits]
+    reach = Reach(checks)
 
-    assert reach.is_new_in(traces[1:])
+    reached = [reach.tasks_in(check, _edited(file, 4), {}) for check in checks]
+    assert reached == [{"a"}, set(), {"d"}]
+        {"a"},
+        set(),
+        {"d"},
+    ]
+
+
+def test_in_a_large_project_all_visits_of_a_task_count_as_one(file):
+    checks = [_check(_trace(file, (visit, 2)), lent_visits=()) for visit in "ab"]
+    first, second = (Reach(checks).tasks_in(check, _edited(file, 4), {}) for check in checks)
+
+    assert first == second != set()
+
+
+def test_an_edit_reaches_a_task_by_a_template_that_it_inherits(file):
+    checks = [_check(_trace(file, ("a", 2))), _check(_trace(file, ("b", 8), renders=[5]))]
+
+    assert Reach(checks).tasks_in(checks[1], _edited(file, 5), {}) == {"b"}
+
+
+def test_only_what_differs_from_the_last_trial_counts(file):
+    check = _check(_trace(file, ("a", 2), ("b", 6)))
+    both = {file: b"line\n" * 3 + b"edit\n" + b"line\n" * 2 + b"edit\n" + b"line\n" * 2}
+
+    assert Reach([check]).tasks_in(check, both, _edited(file, 4)) == {"b"}
+    assert Reach([check]).tasks_in(check, _edited(file, 4), both) == {"b"}
 
 
 def test_a_line_that_nothing_is_seen_to_read_reaches_every_case(file):
-    trace = _trace(file, ("a", 5))
+    check = _check(_trace(file, ("a", 5)))
 
-    assert Reach(_edited(file, 1), [trace]).is_new_in([trace])
+    assert Reach([check]).tasks_in(check, _edited(file, 1), {})

@@ -7,7 +7,7 @@ import hashlib
 import operator
 from typing import Any
 
-from ... import record, stream
+from ... import record, settings, stream
 from ...shapes import MOST_DEPTH, Tether, kind_of, shape
 from .sites import LITERAL
 from .steps import Held, Opaque, Reference, Step
@@ -147,6 +147,9 @@ class Journal:
         depth = MOST_DEPTH
         if reference and reference[:2] in _NOT_EXPANDED:
             depth = 0
+        elif settings.force and type(value).__name__ == "HostVarsVars":
+            # Its values would be most of a long trace, since each task leaves them changed.
+            depth = 1
         # A change of size is the sign of a change in place that can be had cheaply.
         builtin: Any = dict if kind == "dict" else list
         size = builtin.__len__(value) if issubclass(type(value), builtin) else 0
