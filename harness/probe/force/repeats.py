@@ -136,7 +136,7 @@ def remember(
     if reading.may_have_changed_values:
         renders.forget()
         shortcuts.forget()
-    if reading.is_open_ended or not settings.accelerate:
+    if not settings.accelerate or (reading.is_open_ended and _on_offer is None):
         return None
     try:
         pickled = pickle.dumps(consequences)
@@ -148,6 +148,9 @@ def remember(
         return None
     lasting = (source for source in reading.sources if not _is_temporary(source))
     found = [(source, sources.fingerprint(source)) for source in sorted(lasting)]
+    if reading.is_open_ended:
+        # Nothing has this fingerprint, so the visit can be borrowed, but not repeated.
+        found = [(("system", "", ""), os.urandom(8).hex())]
     rendered = sorted(map(os.path.realpath, reading.rendered))
     identity = digest_of((occasion.written, occasion.reached, found))
     visit = Remembered(identity, occasion.reached, occasion.conditions, found, rendered, pickled)

@@ -147,7 +147,7 @@ class Journal:
         depth = MOST_DEPTH
         if reference and reference[:2] in _NOT_EXPANDED:
             depth = 0
-        elif settings.force and type(value).__name__ == "HostVarsVars":
+        elif settings.force and _is_a_host(reference):
             # Its values would be most of a long trace, since each task leaves them changed.
             depth = 1
         # A change of size is the sign of a change in place that can be had cheaply.
@@ -184,6 +184,11 @@ class Journal:
             is_own = compiled.replace("\\", "") in (own, _CONDITION % own)
             self._templates[key] = None if is_own else _snapshot(compiled)
         return self._templates[key]
+
+
+def _is_a_host(reference: Reference | None) -> bool:
+    """Whether it is `hostvars[name]`."""
+    return bool(reference and reference.root == "variable" and reference.path[:-1] == ("hostvars",))
 
 
 def _snapshot(value: Any, depth: int = MOST_DEPTH) -> str:
