@@ -265,9 +265,8 @@ class Visit:
         written = dict(self._task.args)
         if self._action == "assert" and "that" in written:
             that = written.pop("that")
-            if kind_of(that) == "str" and that.startswith("{{"):
-                listed = self._rendered(("args", "that"), that, variables, needs)[0]
-                that = listed if kind_of(listed) == "list" else that
+            if self._gives_a_list(that, variables):
+                that = self._rendered(("args", "that"), that, variables, needs)[0]
             self._conditions.evaluate(("args", "that"), that, variables, needs)
         arguments, is_whole = {}, True
         for name, value in written.items():
@@ -281,6 +280,14 @@ class Visit:
                 arguments.update(arguments.pop(name))
         self._seen.attempt["args"] = snapshot(arguments)
         return arguments, is_whole
+
+    def _gives_a_list(self, value: Any, variables: Any) -> bool:
+        if kind_of(value) != "str" or not value.startswith("{{"):
+            return False
+        render = functools.partial(self._engine.render, value)
+        return (
+            kind_of(self._evaluations.unrecorded(render, variables, StandIns("")).value) == "list"
+        )
 
     def _rendered(
         self, path: tuple[Any, ...], value: Any, variables: Any, needs: Needs

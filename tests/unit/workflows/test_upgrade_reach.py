@@ -66,10 +66,6 @@ def test_an_edit_reaches_each_visit_of_the_task_that_holds_its_line(file):
 
     reached = [reach.tasks_in(check, _edited(file, 4), {}) for check in checks]
     assert reached == [{"a"}, set(), {"d"}]
-        {"a"},
-        set(),
-        {"d"},
-    ]
 
 
 def test_in_a_large_project_all_visits_of_a_task_count_as_one(file):
