@@ -45,11 +45,12 @@ class Contents:
 
 
 def contents(top: Path) -> Contents:
-    """What a folder holds at any depth, without hidden folders, tests and installed code."""
+    """What a folder holds at any depth, without hidden files, tests and installed code."""
     found = Contents()
     for name, folders, names in os.walk(top):
         folder = Path(name)
-        files = [folder / file for file in sorted(names) if file.endswith(YAML_ONLY_SUFFIXES)]
+        shown = (file for file in sorted(names) if file[0] != ".")
+        files = [folder / file for file in shown if file.endswith(YAML_ONLY_SUFFIXES)]
         playbooks = [file for file in files if is_playbook(file) or _is_broken_playbook(file)]
         found.playbooks += playbooks
         is_in_roles = folder.parent.name == "roles"

@@ -15,6 +15,7 @@ app_mode: plain
 """,
     "tasks/main.yml": """\
 - assert: {that: app_mode == 'plain'}
+- debug: {msg: "no run has this input, which must not count against a fix: {{ app_region }}"}
 - command: app --version
   register: app_version
   when: app_probe | bool
@@ -62,7 +63,7 @@ def test_faults_come_with_triggers_and_a_baseline_accepts_them(tmp_path):
         ("wrong-type", "when `app_tls` is true"),
     ]
     assert [found["confirmed"] for found in findings] == [True, True, True]
-    assert [given["variable"] for given in report["inputs"]] == ["app_owner"]
+    assert [given["variable"] for given in report["inputs"]] == ["app_owner", "app_region"]
 
     with (tmp_path / "tasks/main.yml").open("a") as tasks:
         tasks.write('- {debug: {msg: "{{ app_port | strng }}"}, when: app_tls}\n')
@@ -74,4 +75,5 @@ def test_faults_come_with_triggers_and_a_baseline_accepts_them(tmp_path):
         "unknown-plugin"
     ]
     git_apply((tmp_path / "fix.patch").read_text(), tmp_path)
+    assert "| string }}" in (tmp_path / "tasks/main.yml").read_text()
     assert "{{ app_keep_days }}" in (tmp_path / "templates/app.conf.j2").read_text()

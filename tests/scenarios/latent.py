@@ -23,7 +23,7 @@ class ForcedRole(Scenario):
                 if mark:
                     rule, _, trigger = mark.strip().partition(", ")
                     self.faults.add((file, number, rule, trigger))
-        options = {"force": True, "modules": "stub"}
+        options = {"force": True, "modules": "stub", "salvages": True}
         super().__init__(name, files=unmarked, releases=releases, options=options)
 
 
@@ -39,6 +39,7 @@ BREAKAGES = ForcedRole(
             server: {host: a, limits: {files: 9}}
             extras: {}
             peers: []
+            log_dir: "{{ log_dir | default('/var/log') }}"  <<< failing-expression, tls=True
             """,
         TASKS: """
             - debug: {msg: "{{ port | }}"}  <<< template-syntax, tls=True
@@ -57,6 +58,10 @@ BREAKAGES = ForcedRole(
             - {command: echo, loop: [1], register: echoes}
             - debug: {msg: "{{ echoes.stdout }}"}  <<< missing-key, tls=True
               when: tls
+            - {debug: {msg: "{{ log_dir }}"}, when: tls}
+            - {command: date, always_run: true}  <<< failing-expression
+            - {debug: {msg: "{{ port } {{ mode }}"}, no_log: true}  <<< template-syntax
+            - template: {src: "mode-{{ mode }}.j2", dest: /etc/app.mode}
             # Look-alikes
             - setup:
             - {debug: {msg: "{{ ansible_interfaces[0].name }}"}, when: tls}
@@ -67,6 +72,8 @@ BREAKAGES = ForcedRole(
             - {debug: {msg: "{{ mode | acme.tools.shout }}"}, when: tls}
             - {debug: {msg: !unsafe "{{ port | }}"}, when: tls}
             """,
+        "roles/app/templates/mode-plain.j2": "plain",
+        "roles/app/templates/mode-ha.j2": "{% if tls %}{% endfi %}  <<< template-syntax, mode='ha'",
         "roles/app/templates/app.conf.j2": """
             host {{ server.host }}
             {% if mode in ['mirror'] %}
@@ -88,6 +95,10 @@ ABSENCES = ForcedRole(
             """,
         "roles/app/vars/full.yml": "package: app-full",
         "roles/app/vars/slim.yml": "package: app-slim\nstripped: true",
+        "roles/app/tasks/set-up-full.yml": "- debug: {msg: full}",
+        "roles/app/tasks/set-up-slim.yml": """
+            - debug: {msg: "{{ build.cmd }}"}  <<< skipped-result, flavor='slim' and rebuild=False
+            """,
         "roles/app/handlers/main.yml": """
             - name: restart
               debug: {msg: "{{ build.rc }}"}  <<< skipped-result, rebuild=False
@@ -109,11 +120,25 @@ ABSENCES = ForcedRole(
             - {stat: {path: /etc/app}, register: folder}
             - {set_fact: {found: true}, when: folder.stat.exists}
             - debug: {msg: "{{ found }}"}  <<< maybe-undefined, folder.stat.exists=False
+            - debug: {msg: "{{ folder.stat.mode }}"}  <<< missing-key, folder.stat.exists=False
+            - set_fact: {number: "{{ tag.stdout }}"}
+            - debug: {msg: "{{ number.split()[1] }}"}  <<< skipped-result, ansible_check_mode=True
+            - {slurp: {src: /etc/key}, register: key, when: not ansible_check_mode}
+            - debug: {msg: "{{ key.content }}"}  <<< skipped-result, ansible_check_mode=True
+              when: key is succeeded
+            - {stat: {path: "{{ item }}"}, loop: [a, b], register: parts, when: rebuild}
+            - debug: {msg: "{{ item.stat }}"}  <<< skipped-result, rebuild=False
+              loop: "{{ parts.results }}"
+            - include_tasks: "set-up-{{ flavor }}.yml"
+            - debug: {msg: "{{ hostvars[inventory_hostname].flavor }}"}  <<< maybe-undefined
             # Look-alikes
             - {debug: {msg: "{{ build.stdout }}"}, when: rebuild}
             - {debug: {msg: "{{ build.stdout }}"}, when: build is not skipped}
             - {debug: {msg: "{{ build.stdout }}"}, when: build is changed and rebuild | bool}
             - debug: {msg: "{{ build.stdout | default('') }} {{ root if root is defined else 0 }}"}
+            - {debug: {msg: "{{ folder.stat.mode }}"}, when: folder.stat.exists}
+            - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
+            - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }}"}
             - {set_fact: {size: 1}, when: flavor == 'slim'}
             - {set_fact: {size: 2}, when: not flavor == 'slim'}
             - debug: {msg: "{{ size }}"}
@@ -131,7 +156,19 @@ SPELLINGS = ForcedRole(
             backup: false
             backup_folder: /backup
             backup_host: vault
+            backup_compress: true
+            backup_jobs: []
+            backup_schedule: daily
             """,
+        "roles/app/templates/backup.j2": """
+            {{ 1 + backup_host }}  <<< wrong-type
+            {{ compress }}  <<< undefined-name
+            {% for job in backup_jobs %}
+            {{ job.source }} {{ job.sorce }}  <<< missing-key, backup_jobs=['example']
+            {% endfor %}
+            {% include 'footer.j2' %}
+            """,
+        "roles/app/templates/footer.j2": "{{ inventory_hostnme }}  <<< undefined-name",
         TASKS: """
             - debug: {msg: "{{ backup_foldr }}"}  <<< undefined-name, backup=True
               when: backup
@@ -143,7 +180,18 @@ SPELLINGS = ForcedRole(
               loop_control: {loop_var: user}
             - debug: {msg: "{{ region | default('north') }}"}
             - debug: {msg: "{{ region }}"}  <<< optional-input
+            - template: {src: backup.j2, dest: /etc/backup}
+            - debug: {msg: "{{ backup_shedule | default('') }}"}  <<< undefined-name
+            - setup:
+            - debug: {msg: "{{ ansible_os_famly }}"}  <<< undefined-name
+            - {stat: {path: /backup}, register: folder}
+            - debug: {msg: "{{ folder.stat.link_source }}"}  <<< missing-key
+            - debug: {msg: "{{ folder.exists }}"}  <<< missing-key
+            - debug: {msg: "{{ folder.stdout }}"}  <<< missing-key
             # Look-alikes
+            - debug: {msg: "{{ folder.stat.lnk_source }} {{ ansible_eth1 }}"}
+            - {uri: {url: "http://localhost/"}, register: page, check_mode: false}
+            - debug: {msg: "{{ page.json.names }} {{ page.etag }}"}
             - debug: {msg: "{{ backup_host }} {{ backup_hosts }}"}
             - {debug: {msg: "{{ zone }}"}, when: zone is defined}
             - {debug: {msg: "{{ item }}"}, loop: [a]}
@@ -177,11 +225,13 @@ DECLARATIONS = ForcedRole(
                   app_mode: {choices: [safe, slow]}
                   app_workers: {type: int, default: 4}
                   app_retries: {type: int, default: 3}
+                  app_shell: {type: path, default: /bin/sh}
                   app_home: {type: path, default: /srv}
             """,
         TASKS: """
             - debug: {msg: "{{ app_port }} {{ app_workers }} {{ app_token }}"}
             - debug: {msg: "{{ app_certificate }}"}  <<< undefined-name
+            - debug: {msg: "{{ app_shell }}"}  <<< undefined-name
             """,
     },
 )

@@ -11,7 +11,7 @@ It works on the trace of a forced run, in which real Ansible has evaluated every
 | `spelling`, `members` | Names that nothing defines, which are inputs or misspellings; wrong keys |
 | `declarations` | Defaults and inventory variables that disagree with what a role declares |
 
-Each gives a `Hazard`. `workflows/check` then puts it to an ordinary run under its trigger.
+`finders` gives the `Hazard`s of them all. `workflows/check` puts each to an ordinary run.
 """
 
 # Each rule's usual severity, and what it means.

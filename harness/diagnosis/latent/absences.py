@@ -8,18 +8,20 @@ or only later. A name that it never sets is for `spelling.py`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from harness.diagnosis.finding import Related, related
 from harness.diagnosis.latent import results
 from harness.diagnosis.latent.expressions import ABSENT
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
+from harness.diagnosis.latent.members import MISSING_KEY
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.route import Route
 from harness.diagnosis.latent.triggers import Test, Trigger, trigger_for
 from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.latent.waypoint import Assignment, Waypoint
-from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
+from harness.diagnosis.latent.worlds import Switch, World
 from harness.trace.sources import Place
 from harness.trace.values import dotted
 
@@ -38,12 +40,14 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             yield from _of_another_host(reference, vocabulary)
             continue
         before = route.assignments_before(reference.name, reference.moment)
+        if source := stop.source_of_items(mention.path):
+            before = [Assignment(source, None)]
         if not before and not stop.lacks(reference.name):
             continue
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
         is_own = setter is stop and reference.part[0]
-        key = (mention.path[:2], setter and setter.task.origin, is_own, texts, stop.needs)
+        key = (mention.path[:3], setter and setter.task.origin, is_own, texts, stop.needs)
         if key in settled or (key, reference.origin, mention.offset) in settled:
             continue
         if before:
@@ -66,7 +70,9 @@ def _of_set(
         # Its conditions are those of another playbook.
         return None
     path = reference.mention.path[:2] if is_result else (name,)
-    if any(_surely_gives(made, reference) for made in (before[:1] if is_result else before)):
+    if is_result and _may_miss_its_file(reference, setter):
+        path = reference.mention.path[:3]
+    elif any(_surely_gives(made, reference) for made in (before[:1] if is_result else before)):
         return None
     if not is_result and (stop.written_layer(name) or _may_be_given(name, vocabulary)):
         return None
@@ -90,7 +96,13 @@ def _of_set(
         message = f"`{name}` is read here, but only set on some ways to this task"
         fields["fix"] = "give it a default, or read it under the condition that sets it"
         return _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields)
-    message = f"`{dotted(*path)}` is read here, but task `{setter.task.name}` may be skipped"
+    if any(
+        s.switch.path[1:] == ("stat", "exists") and s.switch.stop is setter for s in trigger.changes
+    ):
+        message = f"`{dotted(*path)}` is read here, but the file may not exist"
+        fields["fix"] = f"read it only when `{name}.stat.exists`"
+        return _hazard(reference, MISSING_KEY, message, trigger, **fields)
+    message = f"`{dotted(*path[:2])}` is read here, but task `{setter.task.name}` may be skipped"
     fields["fix"] = f"read it only when `{name} is not skipped`"
     if is_firm:
         fields["fix"] = f"{IN_CHECK_MODE_TOO}, or {fields['fix']}"
@@ -125,6 +137,18 @@ def _of_own_result(reference: Reference) -> Hazard | None:
     message = f"`{dotted(*path[:2])}` is read here, but check mode skips this task"
     fix = "add a `default`, or skip the task when `ansible_check_mode`"
     return _hazard(reference, SKIPPED_RESULT, message, trigger, is_firm=True, fix=fix)
+
+
+def _may_miss_its_file(reference: Reference, setter: Waypoint) -> bool:
+    """Whether the project itself asks if the file exists, and so reckons with its absence."""
+    if not results.needs_the_file(setter, reference.mention.path):
+        return False
+    route, name = setter.route, reference.name
+    return any(
+        route.assignments_before(name, asking.moment)[:1] == [Assignment(setter, None)]
+        for asking in route.references_to.get(name, ())
+        if asking.mention.path[1:] == ("stat", "exists")
+    )
 
 
 def _surely_gives(made: Assignment, reference: Reference) -> bool:
@@ -179,7 +203,10 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
     else:
         return None
     trigger = trigger_for(stop, reference.conditions, pinned=[name])
-    return _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields) if trigger else None
+    if trigger is None:
+        return None
+    hazard = _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields)
+    return replace(hazard, is_of_its_system=bool(others) and route.loads_by_system)
 
 
 def _of_another_host(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:
@@ -208,6 +235,14 @@ def _setters(assignments: list[Assignment], name: str) -> tuple[Related, ...]:
     return tuple(note for place in places for note in related(place, "set here"))
 
 
+def _without_a_run(rule: str, trigger: Trigger) -> Unconfirmed:
+    """Nothing but its task gives a result, where a variable may still come from elsewhere."""
+    if rule == SKIPPED_RESULT and not trigger.changes_any("clause"):
+        return "stands"
+    is_plain = trigger.changes and not trigger.changes_any("check mode", "result")
+    return "warns" if is_plain else "goes"
+
+
 def _hazard(
     reference: Reference,
     rule: str,
@@ -221,10 +256,7 @@ def _hazard(
         also = related(outer.place, f"reads `{outer.name}`, and so this")
         fields["related"] = (*fields.get("related", ()), *also)
     finding = finding_at(stop, reference.place, rule, message, variable=name, **fields)
-    # Without a run, only a trigger of plain options is worth a warning.
-    switches = {setting.switch for setting in trigger.changes}
-    is_plain = switches and CHECK_MODE not in switches and not trigger.changes_any("result")
-    unconfirmed: Unconfirmed = "stands" if is_firm else "warns" if is_plain else "goes"
-    if not reference.is_required:
-        unconfirmed = "goes"
+    unconfirmed: Unconfirmed = "goes"
+    if reference.is_required:
+        unconfirmed = "stands" if is_firm else _without_a_run(rule, trigger)
     return Hazard(finding, stop, trigger, unconfirmed, absent=name)

@@ -16,7 +16,7 @@ from harness.diagnosis.latent.absences import IN_CHECK_MODE_TOO, SKIPPED_RESULT
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
 from harness.diagnosis.latent.members import MISSING_KEY
 from harness.diagnosis.latent.plugins import is_of_a_collection, missing_plugin
-from harness.diagnosis.latent.references import is_template_file
+from harness.diagnosis.latent.references import written_text
 from harness.diagnosis.latent.route import Route
 from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_any_way
 from harness.diagnosis.latent.vocabulary import Vocabulary
@@ -72,12 +72,11 @@ def _unloadable_tasks(route: Route) -> Iterator[Hazard]:
         if use.kind != "task" or use.origin is None or not route.stops:
             continue
         beside = [s for s in route.stops if s.task.origin and s.task.origin.file == use.origin.file]
-        stop = min(beside or route.stops[:1], key=lambda stop: stop.is_unused)
+        stop = min(beside or route.stops[:1], key=lambda stop: stop.is_astray)
         message = f"Ansible {trace.ansible} cannot load this task: {summary_of(use.name)}"
         place = trace.sources.of_line(use.origin)
         finding = finding_at(stop, place, FAILING, message.rstrip("."), fix="", task=None)
-        unconfirmed: Unconfirmed = "warns" if stop.is_unused else "stands"
-        yield Hazard(finding, stop, Trigger(is_known=False), unconfirmed, is_unconditional=True)
+        yield Hazard(finding, stop, Trigger(is_known=False), "stands", is_unconditional=True)
 
 
 def _unpacked_mappings(stop: Waypoint) -> Iterator[Hazard]:
@@ -111,7 +110,7 @@ class _Breakage:
             return self._unconditional(finding)
         if plugin := missing_plugin(self._task, self._evaluation):
             return None if is_of_a_collection(plugin) else self._of_plugin(plugin)
-        if self._stop.may_fail or self._rests_on_a_stand_in():
+        if self._stop.may_fail or self._may_rest_on_a_stand_in():
             return None
         if render := self._recursive_render():
             return self._of_recursion(render)
@@ -132,31 +131,18 @@ class _Breakage:
     def _of_syntax(self) -> Finding | None:
         for render in self._failed[::-1] if self._evaluation.clause is None else ():
             is_piece = self._evaluation.path[0] == "branch" and render.parent is None
-            line = None if render.reads or is_piece else jinja.syntax_error(self._written(render))
+            text = written_text(self._stop, render) if MASK in render.text else render.text
+            is_code = jinja.has_tags(text) or (text and render.purpose == "condition")
+            line = jinja.syntax_error(text) if is_code and not (render.reads or is_piece) else None
             if line and not self._has_own_delimiters(render):
-                text = self._written(render)
                 offset = sum(map(len, text.splitlines(keepends=True)[: line - 1]))
-                message = f"this is no valid Jinja: {gist_of(cause_in(render.error or ''))}"
+                message = "this is no valid Jinja"
+                if not self._task.no_log:
+                    message += f": {gist_of(cause_in(render.error or ''))}"
                 fix = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
                 place = self._place(render, offset, text)
                 return finding_at(self._stop, place, SYNTAX, message, fix=fix)
         return None
-
-    def _written(self, render: Render) -> str:
-        """A text that has a secret taken out of it no longer parses, so a file's own is taken."""
-        origin = render.origin
-        file = self._trace.sources.file(origin.file) if origin else None
-        if file and is_template_file(origin):
-            return file.text
-        if not (self._task.no_log or MASK in render.text):
-            return render.text
-        entry = (
-            file.index.by_value.get((origin.line or 0, origin.column or 0))
-            if file and origin
-            else None
-        )
-        is_whole = entry and (jinja.has_tags(str(entry[1].value)) or self._evaluation.is_condition)
-        return entry[1].value if entry and is_whole and isinstance(entry[1].value, str) else "{##}"
 
     def _has_own_delimiters(self, render: Render) -> bool:
         file = self._trace.sources.file(render.origin.file) if render.origin else None
@@ -189,10 +175,9 @@ class _Breakage:
     def _unconditional(self, finding: Finding) -> Hazard | None:
         if "rendered" in self._stop.needs:
             # No task is known to render it, so it may be a file to copy.
-            if not (finding.file or "").endswith(".j2") and self._stop.is_unused:
+            if not (finding.file or "").endswith(".j2") and not self._stop.chooser:
                 return None
-            severity = "warning" if self._stop.is_unused else finding.severity
-            finding = replace(finding, severity=severity, task=None)
+            finding = replace(finding, task=None)
         trigger = trigger_on_any_way(self._stop, self._conditions())
         operation = self._site.operation if self._site else None
         return Hazard(
@@ -278,7 +263,7 @@ class _Breakage:
         hazard = self._conditional(self._missing_key(use, mismatch))
         # A key that the project knows of may be the user's to add, along with an option.
         key = str(mismatch.key)
-        is_known = self._vocabulary.is_asked_about(key) or self._vocabulary.is_documented_key(key)
+        is_known = self._vocabulary.is_optional_key(key) or self._vocabulary.is_documented_key(key)
         if hazard and is_known and hazard.trigger.changes and not _is_a_result(use):
             return None
         return hazard
@@ -301,11 +286,9 @@ class _Breakage:
         if not _is_a_result(use):
             return self._is_all_written()
         assert root.setter is not None
-        is_whole = not root.path or (root.path[0] == "results" and len(root.path) == 2)
-        calls = root.setter[0].calls
-        is_possible = any({str(mismatch.key), "*"} & set(call.unknowns.keys) for call in calls)
+        # `members.py` knows the keys of a single result.
         is_of_loop = mismatch.value.at("results") is not None and root.setter[0].loop is not None
-        return is_whole and (is_of_loop or (bool(calls) and not is_possible))
+        return is_of_loop and not root.path
 
     def _wrong_type(self, mismatch: Mismatch) -> Finding:
         met, kind = mismatch.met, article(mismatch.value.kind)
@@ -405,16 +388,17 @@ class _Breakage:
             return lineage.dependencies(self._site.uses)
         return lineage.dependencies(lineage.uses_of(self._trace, self._task, self._renders))
 
-    def _rests_on_a_stand_in(self) -> bool:
+    def _may_rest_on_a_stand_in(self) -> bool:
         given = {name.partition(".")[0] for name, _ in self._evaluation.stand_ins}
         if self._evaluation.made_up_items:
             given |= self._stop.loop_names
         if given and (self._site is None or "hostvars" in given):
             return True
         uses = self._uses()
-        # A name that is masked may be that of a stand-in, and so may one that was not traced.
-        is_unclear = not uses or any(MASK in name for name in (*given, *(u.name for u in uses)))
-        return bool(given) and (is_unclear or any(use.name in given for use in uses))
+        # A name that is masked may be that of anything, and so may one that was not traced.
+        if any(MASK in name for name in (*given, *(use.name for use in uses))):
+            return True
+        return bool(given) and (not uses or any(use.name in given for use in uses))
 
     def _is_all_written(self) -> bool:
         """Whether no fact, result or lookup went into it."""

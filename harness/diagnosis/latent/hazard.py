@@ -28,6 +28,8 @@ class Hazard:
     names: frozenset[str] = frozenset()
     # Whether it fails whatever the values and the operating system are.
     is_unconditional: bool = False
+    # Whether the operating system has chosen a file of variables that lacks it.
+    is_of_its_system: bool = False
 
     @property
     def identity(self) -> tuple[object, ...]:

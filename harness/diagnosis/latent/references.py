@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from harness.diagnosis.latent.waypoint import Condition, Waypoint
-from harness.source import jinja
+from harness.secrets import MASK
+from harness.source import jinja, yaml
 from harness.source.jinja_reads import Mention, every_mention_in, mentions_in, own_names
-from harness.trace.events import Evaluation, Origin
+from harness.trace.events import Evaluation, Origin, Render
 from harness.trace.sources import Place
 from harness.trace.values import ValuePath
 
@@ -72,7 +73,11 @@ class Reference:
         if self.origin is None:
             keyword = None if self.part[0] in ("args", "action") else str(self.part[0])
             return sources.in_task(self.stop.task, keyword, self.part[1:])
-        return sources.in_template(self.origin, self.text, self.mention.offset)
+        place = sources.in_template(self.origin, self.text, self.mention.offset)
+        if place and place.scalar and self.text not in place.scalar.value:
+            # Ansible has put a free-form command together anew.
+            return sources.of_mention(self.origin, str(self.mention.path[-1]))
+        return place
 
 
 def references_at(stop: Waypoint) -> list[Reference]:
@@ -103,13 +108,29 @@ def _texts_of(stop: Waypoint, evaluation: Evaluation) -> Iterator[tuple[str, Ori
     if evaluation.is_condition:
         yield evaluation.text, evaluation.origin
         return
-    # Terms of `first_found` that are undefined are passed over.
-    is_skippable = stop.task.loop_with == "first_found" and evaluation.attempt is None
-    has_own_text = not is_skippable and evaluation.path[0] != "branch"
     for render in stop.task.renders[slice(*evaluation.renders)]:
-        is_own = render.parent is None and has_own_text
-        if (is_own or is_template_file(render.origin)) and jinja.has_tags(render.text):
-            yield render.text, render.origin
+        is_own = render.parent is None and evaluation.path[0] != "branch"
+        if not (is_own or is_template_file(render.origin)):
+            continue
+        text = render.text
+        if MASK in text and evaluation.path[0] != "branch":
+            # Only names are taken from it. A condition in it might quote a secret.
+            written = written_text(stop, render)
+            text = text if any(m.branches for m in every_mention_in(written)) else written
+        if jinja.has_tags(text):
+            yield text, render.origin
+
+
+def written_text(stop: Waypoint, render: Render) -> str:
+    """For one that has a secret taken out of it, and so may not parse. Empty if it is not found."""
+    origin = render.origin
+    if origin is None:
+        return ""
+    file = stop.route.trace.sources.file(origin.file)
+    if is_template_file(origin):
+        return file.text
+    entry = file.index.by_value.get((origin.line or 0, origin.column or 0))
+    return entry[1].value if entry and isinstance(entry[1], yaml.ScalarNode) else ""
 
 
 def is_template_file(origin: Origin | None) -> bool:
@@ -129,7 +150,11 @@ def _in_text(
     through: Reference | None,
 ) -> Iterator[Reference]:
     names = [outer.name for outer in (through, *through.chain)] if through else []
-    for mention in every_mention_in(text):
+    mentions = every_mention_in(text)
+    if part[0] == "with_first_found":
+        # It passes over a term that is undefined.
+        mentions = [mention._replace(demand="optional") for mention in mentions]
+    for mention in mentions:
         reference = Reference(stop, mention, text, origin, way, part, through)
         yield reference
         # Whether a `default` covers an undefined name in a variable's template varies.

@@ -39,6 +39,12 @@ def keeps_its_keys(stop: Waypoint) -> bool:
     return stop.task.short_action in ("command", "shell") and release >= (2, 11)
 
 
+def needs_the_file(stop: Waypoint, path: ValuePath) -> bool:
+    """Of a file that is not there, `stat` says nothing but that."""
+    is_stat = stop.task.short_action in ("stat", "win_stat")
+    return is_stat and len(path) > 2 and path[1] == "stat" and path[2] != "exists"
+
+
 def possible_values(stop: Waypoint, path: ValuePath) -> list[Any]:
     """Of a member of the result of a task that runs, the usual one first. None may be known."""
     key, constants = path[1], stop.route.constants_for(path)

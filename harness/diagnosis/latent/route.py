@@ -6,6 +6,7 @@ A route may have ten thousand stops, so what is asked of it is looked up and nev
 """
 
 import bisect
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -15,11 +16,13 @@ from jinja2 import nodes
 from harness.diagnosis.latent.references import Reference, references_at
 from harness.diagnosis.latent.waypoint import Assignment, Waypoint
 from harness.source import jinja, yaml
+from harness.source.jinja_reads import mentions_in
 from harness.trace.events import TaskRun, Variable
 from harness.trace.model import Trace
 from harness.trace.values import Value, ValuePath
 
 _TASK_LISTS = ("block", "rescue", "always", "tasks", "pre_tasks", "post_tasks", "handlers")
+_OF_THE_SYSTEM = re.compile("os_family|distribution")
 _OF_ANSIBLE = (
     *("inventory_hostname", "inventory_hostname_short", "inventory_dir", "group_names", "groups"),
     *("hostvars", "playbook_dir", "role_path", "role_name", "ansible_check_mode"),
@@ -45,10 +48,12 @@ class Route:
         # The numbers of the first task that loads variables, and of the first whose names
         # could not be told.
         self.first_load = self.first_blind_load = len(tasks)
+        self.loads_by_system = False
         self._variables: dict[str, list[tuple[int, Variable]]] = {}
         self._owners: dict[str, dict[int, list[yaml.Node]]] = {}
         self._references: dict[Waypoint, list[Reference]] = {}
         self._templates: dict[Value, list[str]] = {}
+        self._left_to_the_user: dict[str, bool] = {}
         self._constants: dict[ValuePath, list[Any]] = {}
         latest: dict[object, Waypoint] = {}
         for index, task in enumerate(tasks):
@@ -74,6 +79,7 @@ class Route:
         is_blind = any(map(jinja.has_tags, task.set_fact_names))
         if action == "include_vars":
             self.first_load = min(self.first_load, stop.index)
+            self.loads_by_system |= any(_OF_THE_SYSTEM.search(r.text) for r in task.renders)
             is_blind = any(evaluation.fault for evaluation in task.evaluations)
         if is_blind:
             self.first_blind_load = min(self.first_blind_load, stop.index)
@@ -103,6 +109,16 @@ class Route:
             return []
         return made[: bisect.bisect_left(made, index, key=lambda one: one.stop.index)][::-1]
 
+    def is_left_to_the_user(self, name: str) -> bool:
+        """Whether each task that sets it, if any does, first looks at what the user has given."""
+        if name not in self._left_to_the_user:
+            self._left_to_the_user[name] = all(
+                made.value
+                and any(m.name == name for text in made.stop.renders for m in mentions_in(text))
+                for made in self.assignments.get(name, ())
+            )
+        return self._left_to_the_user[name]
+
     def templates_in(self, value: Value) -> list[str]:
         if value not in self._templates:
             texts = (leaf.text or "" for leaf in value.leaves() if leaf.is_template)
@@ -119,6 +135,13 @@ class Route:
         """Of the examined tasks, to names that are not a template's own."""
         every = (reference for stop in self.examined for reference in self.references_at(stop))
         return [reference for reference in every if not reference.mention.is_local]
+
+    @cached_property
+    def references_to(self) -> dict[str, list[Reference]]:
+        found: dict[str, list[Reference]] = {}
+        for reference in self.references:
+            found.setdefault(reference.name, []).append(reference)
+        return found
 
     @cached_property
     def given_by_ansible(self) -> list[str]:

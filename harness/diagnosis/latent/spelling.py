@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harness.diagnosis.finding import related
-from harness.diagnosis.latent.hazard import Hazard, finding_at
+from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.results import COMMON_KEYS
 from harness.diagnosis.latent.route import Route
@@ -129,7 +129,7 @@ class _Unknown:
         elif self._is_expected or reference.stop.may_fail or not reference.is_required:
             return
         elif self._is_documented:
-            yield from self._failing_the_tests(reference)
+            yield from self._against_its_guides(reference)
         elif _is_read_as_a_result(reference):
             message = f"`{name}` is read as a task's result, but no task registers it"
             yield from misspelling(reference, message, fix="register it, or correct the name")
@@ -211,15 +211,17 @@ class _Unknown:
             else:
                 yield replace(hazard, unconfirmed="warns")
 
-    def _failing_the_tests(self, reference: Reference) -> Iterator[Hazard]:
-        """Every run needs it, and the role's own tests, which give what is needed, do not."""
+    def _against_its_guides(self, reference: Reference) -> Iterator[Hazard]:
+        """The role's spec or its plainest test shows that the user need not give it."""
         vocabulary, name = self._vocabulary, self._name
-        if vocabulary.is_in_a_test(name) or not vocabulary.has_scenarios(self._role):
-            return
-        message = f"nothing defines `{name}`, not even the role's own tests"
-        for hazard in misspelling(reference, message, fix="give it a default"):
-            if not hazard.trigger.changes and not reference.stop.is_astray:
-                yield replace(hazard, unconfirmed="goes")
+        if vocabulary.has_a_default_in_a_spec(name):
+            message = f"only the argument spec gives `{name}` a default, which defines nothing"
+            yield from misspelling(reference, message, fix="add it to the role's defaults")
+        elif vocabulary.is_left_out_by_tests(name, self._role) and not reference.stop.is_astray:
+            message = f"nothing defines `{name}`, not even the role's own test"
+            for hazard in misspelling(reference, message, fix="give it a default"):
+                if not hazard.trigger.changes:
+                    yield replace(hazard, unconfirmed="warns")
 
 
 def _asked_about(reference: Reference) -> list[str]:
@@ -279,10 +281,8 @@ def misspelling(
     if reference.mention.demand != "optional":
         trigger = trigger_on_any_way(stop, reference.conditions, [] if written else [name])
     if trigger:
-        is_sure = reference.is_required and not stop.is_unused
-        yield Hazard(
-            finding, stop, trigger, "stands" if is_sure else "warns", name, is_unconditional=True
-        )
+        unconfirmed: Unconfirmed = "stands" if reference.is_required else "warns"
+        yield Hazard(finding, stop, trigger, unconfirmed, name, is_unconditional=True)
     elif meant and reference.mention.demand == "optional":
         finding = replace(finding, severity="warning", confidence="suspected")
         yield Hazard(finding, stop, Trigger(is_known=False), "stands", name, is_unconditional=True)

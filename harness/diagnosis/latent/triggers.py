@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from harness.diagnosis.latent.expressions import WouldFail
 from harness.diagnosis.latent.waypoint import Condition, Waypoint
-from harness.diagnosis.latent.worlds import Switch, World
+from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
 
 _MOST_CHANGES = 8
 _MOST_WORLDS = 100
@@ -95,10 +95,10 @@ class _Search:
                 key = frozenset((switch, hash(repr(value))) for switch, value in further.items())
                 if key not in seen:
                     seen.add(key)
-                    # No run can be given a clause, so any other way is better.
+                    # No run can be given a clause, so another way is better.
                     supposed = sum(switch.kind == "clause" for switch in further)
                     heapq.heappush(
-                        pending, ((-passed, supposed, len(further), next(order)), further)
+                        pending, ((-passed, len(further), supposed, next(order)), further)
                     )
         return None
 
@@ -131,11 +131,11 @@ class _Search:
 
     def _steps(self, world: World) -> Iterator[object]:
         stop = self.stop
-        if self.also:
-            yield self.also(world)
         # The task's own come first, since they most often rule it out.
         for condition in sorted(self.conditions, key=lambda condition: condition.stop is not stop):
             yield world.holds(condition)
+        if self.also:
+            yield self.also(world)
         if self.is_lenient:
             return
         if "notified" in stop.needs:
@@ -175,6 +175,9 @@ def _blocks(world: World, barrier: Waypoint) -> bool:
 
 def _is_coherent(world: World) -> bool:
     """A clause that is only supposed may well decide another, if that reads the same variable."""
+    if CHECK_MODE in world.changed:
+        # That skips a task whatever any clause says.
+        return True
     supposed = {switch for switch in world.changed if switch.kind == "clause"}
     return all(
         names.isdisjoint(world.clauses.get(switch, ()))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.diagnosis.likeness import alike
+from harness.source import yaml
 from harness.source.definitions import Definition, definitions_in
 from harness.source.file import SourceFile
 from harness.trace.events import Origin
@@ -14,7 +15,7 @@ from harness.trace.events import Origin
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ASKED_ABOUT = re.compile(
-    r"(\w+)['\"\])]*\s*(?:\|\s*(?:default|d)\b|is\s+(?:not\s+)?(?:un)?defined)"
+    r"(\.|\[['\"])?(\w+)['\"\])]*\s*(?:\|\s*(?:default|d)\b|is\s+(?:not\s+)?(?:un)?defined)"
 )
 # As in `lookup('vars', 'prefix_' ~ name)`, or "prefix_{{ name }}".
 _BEGINNING = re.compile(r"""(\w+_)(?:['"]\s*[~+]|\{\{|%s)|['"]\^(\w+)""")
@@ -63,6 +64,11 @@ class Vocabulary:
     def is_in_a_test(self, name: str) -> bool:
         return name in self._in_tests
 
+    def names_file(self, path: str) -> bool:
+        """Whether other code has the file's name, as a list of files to choose from does."""
+        name, files = path.rpartition("/")[2], zip(self._files.code, self._code, strict=True)
+        return any(name in text for file, text in files if file.path != path)
+
     def names_like(self, name: str) -> list[str]:
         """Among those that the project defines, asks about or documents, the nearest first."""
         if name not in self._alike:
@@ -71,7 +77,7 @@ class Vocabulary:
 
     @cached_property
     def _names(self) -> list[str]:
-        told = (word for word in self._in_guides | self._asked_about if "_" in word)
+        told = (word for word in self._in_guides | self._asked_about.keys() if "_" in word)
         return [*self.definitions, *sorted(word for word in told if self.mentions(word))]
 
     @cached_property
@@ -96,8 +102,25 @@ class Vocabulary:
         paths = (file.path for file in self._files.guides)
         return any(path.startswith((f"{role}/README", f"{role}/meta/argument_")) for path in paths)
 
-    def has_scenarios(self, role: str) -> bool:
-        return any(file.path.startswith(f"{role}/molecule/") for file in self._files.guides)
+    def is_left_out_by_tests(self, name: str, role: str) -> bool:
+        """Whether the role has real tests, and the default one does not have the name."""
+        tests = [file for file in self._tests if file.path.startswith(f"{role}/")]
+        words = set(_words(file.text for file in tests))
+        scenarios = {f.path.rpartition("/")[0] for f in tests if f.path.endswith("/molecule.yml")}
+        if not scenarios and words.isdisjoint(self._defaults_by_role.get(role, ())):
+            # That is the skeleton which `ansible-galaxy init` writes.
+            return False
+        if (usual := f"{role}/molecule/default") not in scenarios:
+            return name not in words
+        others = tuple(f"{scenario}/" for scenario in scenarios - {usual})
+        return name not in _words(file.text for file in tests if not file.path.startswith(others))
+
+    def has_a_default_in_a_spec(self, name: str) -> bool:
+        specs = (file for file in self._files.guides if "/meta/argument_specs" in file.path)
+        found = (
+            yaml.at(f.root, "argument_specs", "main", "options", name, "default") for f in specs
+        )
+        return any(node is not None and node.value not in ("", "null", "~") for node in found)
 
     def documents_its_defaults(self, role: str) -> bool:
         """Whether the guides tell of most of them, or send the reader to a long list of them."""
@@ -135,7 +158,10 @@ class Vocabulary:
 
     def is_asked_about(self, name: str) -> bool:
         """Whether any code tests it for being defined, or gives it a `default`."""
-        return name in self._asked_about
+        return self._asked_about.get(name, False)
+
+    def is_optional_key(self, key: str) -> bool:
+        return key in self._asked_about
 
     def is_read(self, name: str) -> bool:
         """Whether the code has the name anywhere but in its definitions, or may put it together."""
@@ -172,8 +198,13 @@ class Vocabulary:
         return set(_words(file.text for file in self._files.guides))
 
     @cached_property
+    def _tests(self) -> list[SourceFile]:
+        files = (file for file in self._files.guides if not file.path.endswith(_DOCUMENTS))
+        return [file for file in files if "/meta/" not in file.path]
+
+    @cached_property
     def _in_tests(self) -> set[str]:
-        return set(_words(f.text for f in self._files.guides if not f.path.endswith(_DOCUMENTS)))
+        return set(_words(file.text for file in self._tests))
 
     @cached_property
     def _keys_in_guides(self) -> set[str]:
@@ -194,8 +225,10 @@ class Vocabulary:
         }
 
     @cached_property
-    def _asked_about(self) -> set[str]:
-        return {name for text in self._code for name in _ASKED_ABOUT.findall(text)}
+    def _asked_about(self) -> dict[str, bool]:
+        """For each word, whether it is asked about as a variable, and not only as a key."""
+        found = {pair for text in self._code for pair in _ASKED_ABOUT.findall(text)}
+        return {name: not mark for mark, name in sorted(found, reverse=True)}
 
     @cached_property
     def _beginnings(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from jinja2 import nodes
 from harness.source import jinja, yaml
 from harness.source.jinja_reads import own_names
 from harness.trace.events import Evaluation, Layer, Render, TaskRun, Variable
-from harness.trace.values import Value
+from harness.trace.values import Value, ValuePath
 
 if TYPE_CHECKING:
     from harness.diagnosis.latent.route import Route
@@ -106,11 +106,6 @@ class Waypoint:
         own = not self.needs.isdisjoint({"included", "rendered"})
         return own or any(include.is_astray for include in self.includes)
 
-    @property
-    def is_unused(self) -> bool:
-        """Whether no task is known to use its file."""
-        return self.is_astray and not self.chooser
-
     @cached_property
     def chooser(self) -> "Waypoint | None":
         """The task that names this one's file, or may name this template, by a variable."""
@@ -154,6 +149,19 @@ class Waypoint:
         if self.task.loop_with not in (None, "items", "list", "dict", "flattened"):
             return ()
         return (Condition(loop.text, True, self),) if loop.is_template else ()
+
+    def source_of_items(self, path: ValuePath) -> "Waypoint | None":
+        """For `item.rc` in a loop over `builds.results`, the task that registers `builds`."""
+        is_of_result = path[0] == (self.task.loop_var or "item") and len(path) > 1
+        node = sole_expression(self.loop[0].text) if is_of_result and self.loop else None
+        looped = jinja.path_of(node, through_default=True)
+        if looped is None or looped[1:] != ("results",):
+            return None
+        for made in self.route.assignments_before(str(looped[0]), self.index)[:1]:
+            task = made.stop.task
+            if made.value is None and task.loop and path[1] != (task.loop_var or "item"):
+                return made.stop
+        return None
 
     def listed(self, *keyword: str) -> tuple[Condition, ...]:
         """The entries of `when`, with those that it inherits, or of another list of conditions."""
@@ -271,8 +279,10 @@ class Waypoint:
             found = self._observed[attempt] = {}
             for evaluation in self.task.evaluations:
                 is_plain = not (evaluation.stand_ins or evaluation.supposes)
-                is_own = evaluation.attempt == (attempt or 0) and evaluation.truth is not None
-                if is_plain and is_own and (node := sole_expression(evaluation.text)):
+                is_own = evaluation.attempt in (attempt or 0, None) and evaluation.truth is not None
+                is_loop = evaluation.attempt is None and self.loop
+                text = self.loop[0].text if is_loop else evaluation.text
+                if is_plain and is_own and (node := sole_expression(text)):
                     found.setdefault(spelled(node), bool(evaluation.truth))
         return self._observed[attempt]
 

@@ -38,6 +38,7 @@ from harness.trace.values import Hidden, Opaque, Value, ValuePath
 # Others may define a variable anew in these, without editing the project.
 _OPEN_SOURCES = ("role defaults", "inventory", "play vars", "vars file")
 _OF_THE_SYSTEM = ("os_family", "distribution", "pkg_mgr", "service_mgr", "system", "lsb")
+_SETTING_VARIABLES = ("set_fact", "include_vars")
 _DEEPEST = 12
 
 
@@ -154,18 +155,25 @@ class World(Evaluator):
         switch = Switch("clause", (_source(node, context.text),))
         if not isinstance(node, nodes.Test) or node.name not in ("defined", "undefined"):
             self.clauses[switch] = met
+        is_pinned = not self.pinned.isdisjoint(met)
         if value is not UNKNOWN:
-            return bool(value)
-        observed = None
-        if self._departures == departures:
+            observed: bool | None = bool(value)
+            is_free = self.is_lenient and bool(met) and not is_pinned
+        else:
             attempt = self.item[1] if self.item and self.item[0] is context.stop else None
-            observed = context.stop.observed(attempt).get(spelled(node))
-        is_fixed = any(name in self.pinned or _is_of_the_system(name) for name in met)
-        is_fixed = is_fixed or not self.changed.isdisjoint(self.consulted[consulted:])
-        if is_fixed and not self.is_lenient:
+            is_as_forced = self._departures == departures
+            observed = context.stop.observed(attempt).get(spelled(node)) if is_as_forced else None
+            is_decided = any(map(self._decides, self.consulted[consulted:]))
+            is_decided = is_decided or (is_as_forced and any(map(_is_of_the_system, met)))
+            is_free = self.is_lenient or not (is_pinned or is_decided)
+        if not is_free:
             return observed
         truth: bool | None = self._choose(switch, list(dict.fromkeys([observed, True, False])))
         return truth
+
+    def _decides(self, switch: Switch) -> bool:
+        """Whether it was changed to one certain value, and not to any that is not empty."""
+        return switch in self.changed and SOME_TEXT not in repr(self.chosen[switch])
 
     def _is_surely_defined(self, name: str, context: Context) -> bool:
         stop = context.stop
@@ -186,7 +194,7 @@ class World(Evaluator):
         if path == CHECK_MODE.path:
             return self.is_check_mode()
         if name in stop.loop_names:
-            return UNKNOWN
+            return self._of_item(path, context)
         before = stop.route.assignments_before(name, stop.index)
         if name in stop.task.register and not before:
             self._departures += 1
@@ -201,6 +209,13 @@ class World(Evaluator):
     def _assigned(self, made: Assignment, path: ValuePath, context: Context) -> tuple[Any] | None:
         """The value, in a tuple since it may be None, unless the task leaves the variable alone."""
         stop, depth = made.stop, context.depth + 1
+        if made.value is None and stop.task.loop and path[1:] == ("results",):
+            # It has one for each item, whether or not that was skipped.
+            has_items = self.all_hold((*stop.approach, *stop.loop), depth)
+            return (UNKNOWN if has_items is None else [RESULT] * has_items,)
+        if made.value is not None and stop.task.short_action not in _SETTING_VARIABLES:
+            is_known = _is_of_the_system(self._met[-1]) and not self.is_lenient
+            return (self._of_stored(made.value, path, made, context) if is_known else UNKNOWN,)
         runs = self.runs(stop, depth)
         if runs is None:
             self._departures += 1
@@ -223,10 +238,29 @@ class World(Evaluator):
             ),
         )
 
+    def _of_item(self, path: ValuePath, context: Context) -> Any:
+        """An item is known only where it is one of the `results` of an earlier loop."""
+        setter, depth = context.stop.source_of_items(path), context.depth + 1
+        runs = self.all_hold(setter.conditions, depth) if setter else None
+        if setter is None or runs is None:
+            # The forced run had other items if the list rests on a result or on a change.
+            for outer in (*context.stop.includes, context.stop):
+                if (outer.task.loop_var or "item") == path[0]:
+                    self.all_hold(outer.loop, depth)
+            return UNKNOWN
+        self._departures += 1
+        if not runs:
+            return _member(results.SKIPPED, path[1:])
+        if results.is_skipped_in_check_mode(setter) and self.is_check_mode():
+            return _member(results.in_check_mode(setter), path[1:])
+        return self._of_result(setter, (setter.task.register[0], *path[1:]))
+
     def _of_result(self, stop: Waypoint, path: ValuePath) -> Any:
         if len(path) == 1:
             return RESULT
         if path[1] == "skipped":
+            return ABSENT
+        if results.needs_the_file(stop, path) and not self._of_result(stop, (*path[:2], "exists")):
             return ABSENT
         if values := results.possible_values(stop, path):
             return self._choose(Switch("result", path, stop), values)
@@ -260,6 +294,8 @@ class World(Evaluator):
         return self._choose(Switch("option", path), _values_for(default, path, stop))
 
     def _input(self, path: ValuePath, stop: Waypoint) -> Any:
+        if not stop.route.is_left_to_the_user(str(path[0])):
+            return ABSENT
         whole = self._choose(Switch("input", path[:1]), _values_for(ABSENT, path[:1], stop))
         if whole is ABSENT or len(path) == 1:
             return whole
@@ -292,9 +328,10 @@ def _values_for(default: Any, path: ValuePath, stop: Waypoint) -> list[Any]:
     """The default, and then the other values that the project's conditions reckon with."""
     if isinstance(default, bool):
         return [default, not default]
-    if isinstance(default, dict):
-        return [default, {} if default else {SOME_TEXT: SOME_TEXT}]
     others = [value for value in stop.route.constants_for(path) if value != default]
+    if isinstance(default, dict):
+        wider = ({**default, key: SOME_TEXT} for key in others)
+        return [default, *wider, {} if default else {SOME_TEXT: SOME_TEXT}]
     if isinstance(default, list):
         return [default, *([*default, item] for item in others), [] if default else [SOME_TEXT]]
     if isinstance(default, int | float):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from harness.case import Case, Stub
-from harness.diagnosis.doubt import stub_behind
+from harness.diagnosis.doubt import doubt_about_failure, stub_behind
 from harness.diagnosis.latent.expressions import ABSENT
 from harness.diagnosis.latent.hazard import Hazard
 from harness.diagnosis.latent.waypoint import Waypoint
@@ -18,6 +18,7 @@ from harness.runner.result import CellResult
 from harness.shapes.samples import stand_in
 from harness.trace.events import TaskRun
 from harness.trace.failure import failures_of
+from harness.trace.model import Trace
 from harness.trace.values import Value, ValuePath
 from harness.workflows.placeholders import without_secrets
 
@@ -34,7 +35,7 @@ def case_under(hazard: Hazard, case: Case) -> Case | None:
     variables: dict[str, Any] = {}
     for path, value in (*_stand_ins(hazard), *_given(hazard)):
         name = str(path[0])
-        if name in stop.route.assignments:
+        if not stop.route.is_left_to_the_user(name):
             # It would win over what the tasks set.
             return None
         layer = stop.written_layer(name)
@@ -107,22 +108,33 @@ def ruling_on(hazard: Hazard, result: CellResult) -> tuple[Ruling, TaskRun | Non
         if task.failed and any(map(hazard.is_shown_by, failures_of(trace, task))):
             if _is_refused(hazard, tasks[: tasks.index(task)]):
                 return "refuted", None
-            # What check mode gives for a command is not made up.
-            is_firm = (
-                hazard.is_unconditional or hazard.absent or hazard.trigger.changes_any("check mode")
-            )
-            is_doubtful = not is_firm and stub_behind(trace, task)
-            if is_doubtful or _follows_a_failure(hazard, tasks[: tasks.index(task)]):
+            if _is_doubtful(hazard, trace, task) or _follows_a_failure(
+                hazard, tasks[: tasks.index(task)]
+            ):
                 return "undecided", None
             return "confirmed", task
     if any(task.failed for task in runs):
         return "undecided", None
     if any(task.status != "skipped" for task in runs):
         return "refuted", None
-    has_gone_wrong = trace.fatal is not None or any(task.failed for task in tasks)
-    return "undecided" if hazard.is_unconditional or (
-        has_gone_wrong and not runs
-    ) else "refuted", None
+    if runs:
+        has_gone_wrong = _follows_a_failure(hazard, tasks[: tasks.index(runs[-1])])
+    else:
+        has_gone_wrong = trace.fatal is not None or any(task.failed for task in tasks)
+    return "undecided" if hazard.is_unconditional or has_gone_wrong else "refuted", None
+
+
+def _is_doubtful(hazard: Hazard, trace: Trace, task: TaskRun) -> bool:
+    """Whether a made-up result may be to blame. What check mode gives is not made up."""
+    if (
+        hazard.is_unconditional
+        or hazard.is_of_its_system
+        or hazard.trigger.changes_any("check mode")
+    ):
+        return False
+    if hazard.absent:
+        return not hazard.trigger.changes and bool(doubt_about_failure(trace, task))
+    return bool(stub_behind(trace, task))
 
 
 def _is_refused(hazard: Hazard, earlier: list[TaskRun]) -> bool:

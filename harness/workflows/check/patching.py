@@ -19,6 +19,7 @@ from harness.fixes.words import as_choice, spelled_out
 from harness.runner.result import CellResult
 from harness.trace.events import TaskRun
 from harness.trace.failure import first_failure
+from harness.trace.sameness import same_reason
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import patch_of, secrets_of
 from harness.workflows.verify.trial import FixTrials
@@ -50,6 +51,8 @@ class Patcher:
         with contextlib.suppress(HarnessError, OSError):
             for fix in self._affordable(_fixes_for(finding, shown), shown):
                 tried = trials.tried(trials.start([shown.result]), fix, 0, shown.task)
+                if tried.ruling != "refuted" and _still_fails(shown, tried.state.results[0]):
+                    continue
                 if tried.ruling == "cures":
                     self._cures.append((fix, shown.result))
                     words = spelled_out(fix, trace, [trace.secrets])
@@ -68,6 +71,13 @@ class Patcher:
         edits = dict.fromkeys(edit for fix, _ in self._cures for edit in fix.edits)
         runs = [result for _, result in self._cures]
         return patch_of(edited_files(edits, cwd), secrets_of(runs), folder) if edits else ""
+
+
+def _still_fails(shown: Confirmation, after: CellResult) -> bool:
+    """A trial looks at each host's last failure, which in a run that keeps going may be another."""
+    old = first_failure(shown.result.trace, shown.task)
+    twins = (task for task in after.trace.tasks if task.origin == shown.task.origin and task.failed)
+    return any(same_reason(old, first_failure(after.trace, task)) for task in twins)
 
 
 def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from harness.case import Case, StrPath
 from harness.diagnosis.finding import Finding, Related
 from harness.diagnosis.latent import declarations
-from harness.diagnosis.latent.absences import SKIPPED_RESULT, absences_on
-from harness.diagnosis.latent.breakages import FAILING, breakages_on
+from harness.diagnosis.latent.absences import SKIPPED_RESULT
+from harness.diagnosis.latent.breakages import FAILING
+from harness.diagnosis.latent.finders import hazards_on
 from harness.diagnosis.latent.hazard import Hazard
-from harness.diagnosis.latent.members import misspelled_keys_on
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.route import Route, routes_of
-from harness.diagnosis.latent.spelling import misspellings_on, undefined_on
+from harness.diagnosis.latent.spelling import undefined_on
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.presenting import relative
 from harness.diagnosis.silencing import unsilenced
@@ -30,13 +30,14 @@ from harness.outputs import Output
 from harness.paths import real_shown_path
 from harness.runner import ledger
 from harness.runner.result import Cell, CellResult
+from harness.source import yaml
 from harness.workflows.check import survey
 from harness.workflows.check.confirmation import Ruling, case_under, ruling_on
 from harness.workflows.check.inspection import Fault, Input, InspectedCase, Inspection
 from harness.workflows.check.patching import Confirmation, Patcher
-from harness.workflows.project import extent
+from harness.workflows.project import extent, systems
 from harness.workflows.project.agenda import Agenda
-from harness.workflows.project.plan import Plan, Subject
+from harness.workflows.project.plan import Plan, Subject, case_name
 from harness.workflows.run import Progress, Runner, check_before_running
 from harness.workflows.trials import Stopped
 
@@ -45,7 +46,7 @@ MOST_TASKS_TO_CONFIRM = 8000
 # One run of a longer playbook would take as long as all the rest of its check.
 _LONGEST_CONFIRMED = 1500
 _MOST_TRIES_FOR_ONE = 2
-_MOST_TESTS = 2
+_MOST_TESTS, _MOST_FURTHER_SYSTEMS = 2, 3
 _LEAST_TIMEOUT, _TIMES_AS_LONG = 30, 4
 
 
@@ -85,13 +86,29 @@ def check(
             raise Stopped(replace(project.inspection(), is_interrupted=True)) from None
 
 
-class _PlanWithFewTests(Plan):
+class _PlanForCheck(Plan):
     def of_role(self, role: Path) -> Iterator[Subject]:
         """The longest test playbooks show most of what the inputs look like."""
         subjects = list(super().of_role(role))
         tests = [subject for subject in subjects if subject.is_optional]
         yield from (subject for subject in subjects if not subject.is_optional)
+        yield from self._on_further_systems(role, subjects)
         yield from sorted(tests, key=_length, reverse=True)[:_MOST_TESTS]
+
+    def _on_further_systems(self, role: Path, subjects: list[Subject]) -> Iterator[Subject]:
+        """One system stands for its family, but for those whose variables are not all there."""
+        first = subjects[0]
+        if not any(subject.case.system for subject in subjects):
+            return
+        known = (systems.system_with(subject.case.system) for subject in subjects)
+        tried = {(system.distribution, system.major) for system in known}
+        gaps = {(s.distribution, s.major): s for s in systems.systems_with_gaps(role)}
+        untried = [system for key, system in gaps.items() if key not in tried]
+        for system in untried[-_MOST_FURTHER_SYSTEMS:]:
+            # In a play of its own, which the agenda does not take for done with the family.
+            play = self._write("play.yml", yaml.load(Path(first.case.playbook or "").read_text()))
+            case = replace(first.case, playbook=play, system=system.facts)
+            yield replace(first, name=f"{case_name(role)} on {system.label}", case=case)
 
 
 def _length(subject: Subject) -> int:
@@ -110,7 +127,7 @@ class _Project:
     ) -> None:
         self._runner, self._target, self._progress = runner, target, progress
         self._base = base
-        self._plan = _PlanWithFewTests(
+        self._plan = _PlanForCheck(
             paths, replace(base, fail_on=None, visits={}, salvages=True), scratch
         )
         self.agenda: Agenda[CellResult] = Agenda(self._plan)
@@ -144,11 +161,9 @@ class _Project:
         return self._runner.run([Cell(case, self._target)], self._progress, diagnosed=False)[0]
 
     def _note(self, subject: Subject, route: Route) -> None:
-        for find in (breakages_on, absences_on, misspellings_on, misspelled_keys_on):
-            for hazard in find(route, self._vocabulary):
-                if self._survey.is_the_projects(hazard.finding.file):
-                    sighting = _Sighting(hazard, subject)
-                    self._sightings.setdefault(hazard.identity, []).append(sighting)
+        for hazard in hazards_on(route, self._vocabulary):
+            if self._survey.is_the_projects(hazard.finding.file):
+                self._sightings.setdefault(hazard.identity, []).append(_Sighting(hazard, subject))
         for name, references in undefined_on(route).items():
             for reference in references:
                 known = self._inputs.setdefault(name, reference)
@@ -196,8 +211,8 @@ class _Project:
         """Those on a system that the code is meant for, the fewest changes first."""
         sightings = self._sightings[identity]
         if not sightings[0].hazard.is_unconditional:
-            stop, subjects = sightings[0].hazard.stop, [found.subject for found in sightings]
-            meant = self._survey.meant_for(stop.task, subjects)
+            subjects = [found.subject for found in sightings]
+            meant = self._survey.meant_for(sightings[0].hazard, subjects)
             sightings = [sighting for sighting in sightings if sighting.subject in meant]
         return sorted(sightings, key=_distance)
 
@@ -269,11 +284,11 @@ class _Project:
         if ruling == "undecided" and hazard.unconfirmed == "warns":
             finding = replace(finding, severity="warning", confidence="suspected")
         alike = [found.subject for found in sightings if _distance(found) <= _distance(sighting)]
-        systems = self._survey.telling_systems(hazard.stop.task, alike)
+        labels = self._survey.telling_systems(hazard, alike)
         needs = hazard.stop.needs - {"item"}
         if hazard.stop.has_empty_loop:
             needs |= {"item"}
-        return Fault(finding, hazard.trigger, systems, needs, bool(confirmation)), confirmation
+        return Fault(finding, hazard.trigger, labels, needs, bool(confirmation)), confirmation
 
 
 def _with_further_line(fault: Fault, further: Finding) -> Fault:

@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from harness.case import Case
+from harness.diagnosis.latent.hazard import Hazard
 from harness.diagnosis.latent.plugins import is_of_a_collection, missing_plugin
-from harness.diagnosis.latent.vocabulary import ProjectFiles
+from harness.diagnosis.latent.vocabulary import ProjectFiles, role_of
 from harness.paths import real_shown_path
 from harness.runner.result import CellResult
 from harness.source.file import SourceFile
@@ -112,21 +113,22 @@ class Survey:
                 return path.relative_to(top).parts[0] not in ("molecule", "tests")
         return any(path.is_relative_to(playbook.resolve().parent) for playbook in plan.playbooks)
 
-    def meant_for(self, task: TaskRun, subjects: list[Subject]) -> list[Subject]:
+    def meant_for(self, hazard: Hazard, subjects: list[Subject]) -> list[Subject]:
         """Those whose system the task's role supports. All of them, if no system escapes."""
-        if not self.telling_systems(task, subjects):
+        if not self.telling_systems(hazard, subjects):
             return subjects
-        role = _role_of(task)
+        role = role_of(hazard.stop.task.origin)
         return [
             subject
             for subject in subjects
-            if role is None or systems.supports(role, subject.case.system)
+            if not role or systems.supports(Path(role), subject.case.system)
         ]
 
-    def telling_systems(self, task: TaskRun, subjects: list[Subject]) -> tuple[str, ...]:
-        """The systems of these cases, unless the task was tried on no other."""
+    def telling_systems(self, hazard: Hazard, subjects: list[Subject]) -> tuple[str, ...]:
+        """The systems of these cases, unless it is at fault on all that were tried."""
         own = dict.fromkeys(map(_system_of, subjects))
-        return () if self._visitors[task.origin] <= own.keys() else tuple(own)
+        is_on_all = self._visitors[hazard.stop.task.origin] <= own.keys()
+        return () if is_on_all and not hazard.is_of_its_system else tuple(own)
 
 
 _shown = functools.lru_cache(maxsize=4096)(real_shown_path)
@@ -134,11 +136,6 @@ _shown = functools.lru_cache(maxsize=4096)(real_shown_path)
 
 def _system_of(subject: Subject) -> str:
     return systems.label_of(subject.case.system)
-
-
-def _role_of(task: TaskRun) -> Path | None:
-    folders = Path(task.origin.file).parents if task.origin else ()
-    return next((folder.parent for folder in folders if folder.name in ("tasks", "handlers")), None)
 
 
 def _obstacle(task: TaskRun) -> Obstacle | None:

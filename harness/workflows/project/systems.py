@@ -1,11 +1,13 @@
 """The operating systems that a project names, each as the facts that set it apart."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.source import layout, yaml
+from harness.source.definitions import definitions_in
 from harness.source.file import SourceFile
 from harness.trace.events import TaskRun
 from harness.trace.model import Trace
@@ -86,6 +88,14 @@ _NAMES = {name.lower() for system in SYSTEMS for name in (system.family, system.
 _OF_INTEREST = re.compile("|".join((_ASKS_FOR_SYSTEM.pattern, *sorted(_NAMES))))
 # Galaxy's names for families.
 _PLATFORMS = {"RedHat": "el", "Suse": "opensuse", "Darwin": "macos"}
+_RELEASES = {
+    release: (distribution, version)
+    for distribution, versions in {
+        "Debian": "jessie 8 stretch 9 buster 10 bullseye 11 bookworm 12 trixie 13",
+        "Ubuntu": "trusty 14.04 xenial 16.04 bionic 18.04 focal 20.04 jammy 22.04 noble 24.04",
+    }.items()
+    for release, version in re.findall(r"(\w+) (\S+)", versions)
+}
 _GATHERERS = ("setup", "gather_facts")
 
 
@@ -103,12 +113,53 @@ def systems_named(files: Iterable[Path]) -> list[System]:
 
 def label_of(facts: Mapping[str, Any]) -> str:
     """For the `system` of a case, which is empty for the usual made-up host."""
-    return next((system for system in SYSTEMS if system.facts == facts), SYSTEMS[0]).label
+    return system_with(facts).label
+
+
+def system_with(facts: Mapping[str, Any]) -> System:
+    names = ("os_family", "distribution", "distribution_version", "distribution_release", "pkg_mgr")
+    return System(*(facts[name] for name in names)) if facts else SYSTEMS[0]
+
+
+def systems_with_gaps(role: Path) -> list[System]:
+    """Those whose file of variables lacks one that most other files for their family have."""
+    common = {name for file in _variable_files(role) if file.stem == "main" for name in _keys(file)}
+    files = {file: system for file in _variable_files(role) if (system := _named_by(file.stem))}
+    found = []
+    for file, system in files.items():
+        others = [own for own in files if own != file and files[own].family == system.family]
+        counts = Counter(name for own in others for name in _keys(own) - common - _keys(file))
+        if any(count * 2 > len(others) for count in counts.values()):
+            found.append(system)
+    return found
+
+
+def _variable_files(role: Path) -> list[Path]:
+    return layout.yaml_files(role / "vars", role / "defaults")
+
+
+def _keys(file: Path) -> set[str]:
+    return {made.name for made in definitions_in(SourceFile(str(file)))}
+
+
+def _named_by(stem: str) -> System | None:
+    """As `Debian-11`, `ubuntu_20.04`, `bookworm` or `Fedora` names one."""
+    words = re.findall(r"[a-z]+|\d+(?:\.\d+)?", stem.lower())
+    version = next((word for word in words if word[0].isdigit()), None)
+    distributions = {system.distribution.split()[0].lower(): system for system in SYSTEMS[::-1]}
+    system = next((distributions[word] for word in words[::-1] if word in distributions), None)
+    for release, (distribution, number) in _RELEASES.items():
+        # `Debian-22` is the family and Ubuntu's version.
+        is_its_own = system is not None and system.family == "Debian"
+        is_its_own = is_its_own and ("ubuntu" not in words or distribution == "Ubuntu")
+        if release in words or (is_its_own and version in (number, number.partition(".")[0])):
+            return distributions[distribution.lower()]._replace(version=number, release=release)
+    return system._replace(version=version) if system and version else system
 
 
 def supports(role: Path, facts: Mapping[str, Any]) -> bool:
     """Whether the role lists the system among its platforms, or else has a file named for it."""
-    system = next((system for system in SYSTEMS if system.facts == facts), SYSTEMS[0])
+    system = system_with(facts)
     metas = (SourceFile(str(file)).root for file in role.glob("meta/main.y*ml"))
     platforms = next((yaml.at(meta, "galaxy_info", "platforms") for meta in metas), None)
     entries = yaml.entries(platforms) if platforms else []

@@ -85,6 +85,9 @@ def _sort_failures(alignment: harm.Alignment, cure: Cure) -> str | None:
     originals = {twin: task for task, twin in alignment.twins.items() if twin}
     for task in after.failures:
         was, original = failed_before.get(task.host), originals.get(task)
+        if original and original is not was and original.failed:
+            # A run that keeps going had this failure too, before its last one.
+            continue
         if original is None and (was or before.failures or before.fatal):
             cure.further.append(task)
         elif was is None or original is not was:

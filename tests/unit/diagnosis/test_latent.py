@@ -5,12 +5,10 @@ from pathlib import Path
 import pytest
 
 from harness.diagnosis.latent import RULES
-from harness.diagnosis.latent.absences import absences_on
-from harness.diagnosis.latent.breakages import breakages_on
 from harness.diagnosis.latent.declarations import defaults_against_specs, unread_variables
-from harness.diagnosis.latent.members import misspelled_keys_on
+from harness.diagnosis.latent.finders import hazards_on
 from harness.diagnosis.latent.route import routes_of
-from harness.diagnosis.latent.spelling import misspellings_on, undefined_on
+from harness.diagnosis.latent.spelling import undefined_on
 from harness.diagnosis.latent.vocabulary import ProjectFiles, Vocabulary
 from harness.diagnosis.likeness import alike
 from harness.source.file import SourceFile
@@ -30,10 +28,9 @@ def found_in(scenario, release, folder):
     guides = [*specs, *(file for file in files if file.path.endswith(".md"))]
     vocabulary = Vocabulary(ProjectFiles([file for file in files if file not in guides], guides))
     [route] = routes_of(trace)
-    for find in (breakages_on, absences_on, misspellings_on, misspelled_keys_on):
-        for hazard in find(route, vocabulary):
-            changes = (f"{dotted(*s.switch.path)}={s.value!r}" for s in hazard.trigger.changes)
-            yield hazard.finding, " and ".join(changes)
+    for hazard in hazards_on(route, vocabulary):
+        changes = (f"{dotted(*s.switch.path)}={s.value!r}" for s in hazard.trigger.changes)
+        yield hazard.finding, " and ".join(changes)
     for finding in unread_variables(vocabulary, trace.sources):
         yield finding, ""
     for finding in defaults_against_specs(specs, vocabulary, trace.sources):

@@ -1,0 +1,30 @@
+"""Runs every search for faults on a route."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.diagnosis.latent.absences import absences_on
+from harness.diagnosis.latent.breakages import breakages_on
+from harness.diagnosis.latent.hazard import Hazard
+from harness.diagnosis.latent.members import misspelled_keys_on
+from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.spelling import misspellings_on
+from harness.diagnosis.latent.vocabulary import Vocabulary
+from harness.diagnosis.latent.waypoint import Waypoint
+
+
+def hazards_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
+    """One in a file that nothing is known to use is at most a warning."""
+    for find in (breakages_on, absences_on, misspellings_on, misspelled_keys_on):
+        for hazard in find(route, vocabulary):
+            if hazard.unconfirmed == "stands" and _is_unused(hazard.stop, vocabulary):
+                yield replace(hazard, unconfirmed="warns")
+            else:
+                yield hazard
+
+
+def _is_unused(stop: Waypoint, vocabulary: Vocabulary) -> bool:
+    first = next((outer for outer in (*stop.includes, stop) if outer.is_astray), None)
+    if first is None or first.chooser or first.task.origin is None:
+        return False
+    return not vocabulary.names_file(first.task.origin.file)
