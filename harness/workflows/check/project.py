@@ -5,7 +5,7 @@ keeps those that an ordinary run has not refuted.
 """
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -31,10 +31,12 @@ from harness.paths import real_shown_path
 from harness.runner import ledger
 from harness.runner.result import Cell, CellResult
 from harness.source import yaml
+from harness.trace.events import TaskRun
 from harness.workflows.check import survey
 from harness.workflows.check.confirmation import Ruling, case_under, ruling_on
 from harness.workflows.check.inspection import Fault, Input, InspectedCase, Inspection
 from harness.workflows.check.patching import Confirmation, Patcher
+from harness.workflows.forced.expressions import forced_case
 from harness.workflows.project import extent, systems
 from harness.workflows.project.agenda import Agenda
 from harness.workflows.project.plan import Plan, Subject, case_name
@@ -148,8 +150,17 @@ class _Project:
             self._cases.append(survey.inspected(subject, result))
             self._survey.add(subject, result)
             self._results.append(result)
-            for route in routes_of(result.trace):
+            for route in routes_of(result.trace, self._worth_examining(subject)):
                 self._note(subject, route)
+
+    def _worth_examining(self, subject: Subject) -> Callable[[TaskRun], bool]:
+        """In a large project, a visit that an earlier case had counts only if it was at fault."""
+        if subject.case.lent_visits is None:
+            return lambda task: not task.is_borrowed
+        sighted = {found[0].hazard.stop.task.origin for found in self._sightings.values()}
+        return lambda task: (
+            not task.is_borrowed and (not task.is_taken_over or task.origin in sighted)
+        )
 
     def _forced(self, subject: Subject) -> CellResult:
         if self._progress:
@@ -157,7 +168,7 @@ class _Project:
         if ledger.may_perform(subject.case):
             # Only this run has its effects. Those that confirm a fault have invented inputs.
             self._runner.run([Cell(subject.case, self._target)], self._progress, diagnosed=False)
-        case = replace(subject.case.with_fixed_hashes(), force=True, modules="stub", replay=None)
+        case = forced_case(subject.case)
         return self._runner.run([Cell(case, self._target)], self._progress, diagnosed=False)[0]
 
     def _note(self, subject: Subject, route: Route) -> None:
