@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import glob
 import os
 import re
@@ -24,6 +25,9 @@ from .evaluations import Needs
 MOST_LOADS = 6
 _TAGS = re.compile(r"\{[{%].*[%}]\}", re.DOTALL)
 
+# No link changes in a forced run, and each visit asks for several.
+real_path = functools.lru_cache(maxsize=None)(os.path.realpath)
+
 
 def is_include(task: Any) -> bool:
     return isinstance(task, TaskInclude)
@@ -36,7 +40,7 @@ def is_static(task: Any) -> bool:
 
 def file_of(task: Any) -> str | None:
     origin = origin_of_task(task)
-    return origin and os.path.realpath(origin[0])
+    return origin and real_path(origin[0])
 
 
 class Files:
@@ -116,7 +120,7 @@ class Files:
             files = sorted(filter(os.path.isfile, glob.glob(pattern, recursive=True)))
             texts = {file: self._text(file) for file in files}
             for file in files:
-                if os.path.realpath(file) in self.rendered or _is_named_in(file, texts):
+                if real_path(file) in self.rendered or _is_named_in(file, texts):
                     continue
                 task = Task(block=Block(play=self._play, role=role), role=role)
                 task.name = os.path.relpath(file, path)
@@ -129,11 +133,11 @@ class Files:
         found: dict[str, tuple[Any, Any, Needs]] = {}
         for pattern, (include, needs) in self._patterns.items():
             for file in sorted(glob.glob(pattern)):
-                found.setdefault(os.path.realpath(file), (include, include._role, needs))
+                found.setdefault(real_path(file), (include, include._role, needs))
         for path, role in self._roles.items():
             pattern = os.path.join(glob.escape(path), "tasks", "**", "*")
             for file in sorted(glob.glob(pattern, recursive=True)):
-                found.setdefault(os.path.realpath(file), (None, role, ()))
+                found.setdefault(real_path(file), (None, role, ()))
         return {
             file: found[file]
             for file in found
@@ -166,7 +170,7 @@ class Files:
         return self._loads[key, self._variants] <= (1 if self._variants else MOST_LOADS)
 
     def _load_file(self, file: str, parent: Any, role: Any) -> list[Any]:
-        if not self._is_due(os.path.realpath(file)):
+        if not self._is_due(real_path(file)):
             return []
         blocks = load_list_of_blocks(
             load_trusted(self._loader, file) or [],

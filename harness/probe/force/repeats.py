@@ -23,6 +23,7 @@ from ..accelerate import renders, templates
 from ..accelerate.fingerprints import Sources, digest_of
 from ..accelerate.readings import Reading, Source
 from . import shortcuts
+from .includes import real_path
 
 # The name of a method of `Consequences`, and its arguments.
 Consequence = Tuple[str, Tuple[Any, ...]]
@@ -151,7 +152,7 @@ def remember(
     if reading.is_open_ended:
         # Nothing has this fingerprint, so the visit can be borrowed, but not repeated.
         found = [(("system", "", ""), os.urandom(8).hex())]
-    rendered = sorted(map(os.path.realpath, reading.rendered))
+    rendered = sorted(map(real_path, reading.rendered))
     identity = digest_of((occasion.written, occasion.reached, found))
     visit = Remembered(identity, occasion.reached, occasion.conditions, found, rendered, pickled)
     _keep(identity, occasion.written, visit)
@@ -164,7 +165,7 @@ def remember(
 
 def _is_temporary(source: Source) -> bool:
     kind, name, _ = source
-    return kind == "file" and os.path.realpath(name).startswith(settings.server_home + os.sep)
+    return kind == "file" and real_path(name).startswith(settings.server_home + os.sep)
 
 
 def _file(name: str) -> str:

@@ -165,7 +165,7 @@ class Visit:
                 # One odd task must not cost the rest. The exception's text might quote a secret.
                 problem = f"forcing failed on it with {type(error).__name__}"
             readings.note_outcome(self._seen, self._evaluations.events)
-        self._files.rendered.update(map(os.path.realpath, reading.rendered))
+        self._files.rendered.update(map(includes.real_path, reading.rendered))
         if problem:
             self._evaluations.give_up(problem)
         else:

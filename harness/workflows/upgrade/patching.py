@@ -143,6 +143,8 @@ class _PatchSearch:
         if verdict.harmed and not bad:
             return []
         new = {offers.line: offers for offers in group if offers not in (*self._faithful, *bad)}
+        if not new:
+            return bad
         patch = together([offers.fixes[0] for offers in tried if offers not in bad])
         fixes: dict[Check, dict[Line, Fix]] = {}
         for line, offers in new.items():

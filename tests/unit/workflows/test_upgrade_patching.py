@@ -64,6 +64,10 @@ def test_an_edit_that_does_not_cure_makes_way_for_the_next(patch):
     assert patch(("a", "x"), ("useless", "b"))[:2] == (["a", "b"], [True, True])
 
 
+def test_a_line_that_no_edit_cures_is_left_out(patch):
+    assert patch(("useless", "useless"))[:2] == ([], [False])
+
+
 def test_harm_elsewhere_is_traced_to_its_edit(patch):
     found = patch(("a", "x"), ("harmful", "harmful"), ("c", "x"), ("harmful", "d"))
     assert found[:2] == (["a", "c", "d"], [True, False, True, True])
