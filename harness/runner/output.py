@@ -1,5 +1,6 @@
 """Keeps the start and the end of what a run prints, however much that is."""
 
+import contextlib
 import os
 
 KEPT_AT_EACH_END = 4 << 20
@@ -13,13 +14,15 @@ class BoundedOutput:
         self._tail = bytearray()
         self._dropped = 0
 
-    def drain(self, pipe: int) -> None:
-        """Take what is waiting in a non-blocking pipe, but return even if it never empties."""
-        for _ in range(_CHUNKS_PER_DRAIN):
-            try:
-                self.add(os.read(pipe, _CHUNK))
-            except BlockingIOError:
-                return
+    def drain(self, pipe: int) -> int:
+        """Take what waits in a non-blocking pipe, even one that never empties, and say how much."""
+        taken = 0
+        with contextlib.suppress(BlockingIOError):
+            for _ in range(_CHUNKS_PER_DRAIN):
+                data = os.read(pipe, _CHUNK)
+                self.add(data)
+                taken += len(data)
+        return taken
 
     def add(self, data: bytes) -> None:
         room = KEPT_AT_EACH_END - len(self._head)

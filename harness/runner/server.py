@@ -25,6 +25,8 @@ from harness.trace.errors import last_error
 
 _LAUNCHER = Path(probe.__file__).with_name("launch.py")
 _GRACE_SECONDS = 2
+_LITTLE_OUTPUT_BYTES = 1 << 14
+_PAUSE_SECONDS = 0.02
 # What Ansible exits with when it notices a dead worker itself.
 _DEAD_WORKER_STATUS = 1
 # Ansible removes a file that did not fit, so a disk that was full has a little room again.
@@ -156,8 +158,9 @@ class Server:
         while (left := deadline - time.monotonic()) > 0:
             # A killed server's run still holds the socket open, so look in on the server too.
             ready = select.select([reading, self._control.fileno()], [], [], min(left, 0.25))[0]
-            if reading in ready:
-                output.drain(reading)
+            if reading in ready and output.drain(reading) < _LITTLE_OUTPUT_BYTES:
+                # Being woken for each line would take the core from Ansible each time.
+                ready += select.select([self._control.fileno()], [], [], _PAUSE_SECONDS)[0]
             if self._control.fileno() in ready:
                 message, _ = channel.receive(self._control)
                 if "exit" in message:
