@@ -114,6 +114,9 @@ class _Reader:
             case nodes.Call(node=nodes.Getattr(node=owner)):
                 yield from self.of(owner, _needed(demand), way)
                 yield from self._of_all([*node.args, *node.kwargs], _needed(demand), way)
+            case nodes.Call(node=nodes.Name(name="lookup" | "query" | "q")) if _is_strict(node):
+                yield from self._of_all([*node.args], _needed(demand), way)
+                yield from self._of_all([*node.kwargs], "passed on", way)
             case nodes.Call(node=nodes.Name(name=name)) if name != "range":
                 # A lookup may skip an undefined term, and a macro may test its parameter.
                 yield from self._of_all([*node.args, *node.kwargs], "passed on", way)
@@ -197,6 +200,12 @@ class _Reader:
             own = "passed on" if is_list else _needed(demand)
             yield from self.of(operand, own, way)
             yield from self._of_all(arguments, _needed(demand), way)
+
+
+def _is_strict(call: nodes.Call) -> bool:
+    """Whether a lookup fails on an undefined term."""
+    name = str(getattr(call.args[0], "value", "first_found")) if call.args else ""
+    return not name.endswith("first_found") and all(word.key != "errors" for word in call.kwargs)
 
 
 def _needed(demand: Demand) -> Demand:

@@ -201,6 +201,11 @@ def is_about_a_vars_file(message: str) -> bool:
     return bool(re.search(r"vars[ _]file", message, re.IGNORECASE))
 
 
+def is_about_a_missing_lookup(message: str, name: str) -> bool:
+    """Up to 2.18 nothing but its words tell this error from one that the lookup raised."""
+    return f"lookup plugin ({name}) not found" in message
+
+
 def is_about_no_hosts(message: str) -> bool:
     return "does not match any hosts" in message or "no hosts to target" in message
 

@@ -59,6 +59,8 @@ BREAKAGES = ForcedRole(
             - debug: {msg: "{{ echoes.stdout }}"}  <<< missing-key, tls=True
               when: tls
             - {debug: {msg: "{{ log_dir }}"}, when: tls}
+            - debug: {msg: "{{ lookup('evn', 'HOME') }}"}  <<< unknown-plugin
+            - {include_tasks: gone.yml, when: tls}  <<< failing-expression
             - {command: date, always_run: true}  <<< failing-expression
             - {debug: {msg: "{{ port } {{ mode }}"}, no_log: true}  <<< template-syntax
             - template: {src: "mode-{{ mode }}.j2", dest: /etc/app.mode}
@@ -98,6 +100,11 @@ ABSENCES = ForcedRole(
         "roles/app/tasks/set-up-full.yml": "- debug: {msg: full}",
         "roles/app/tasks/set-up-slim.yml": """
             - debug: {msg: "{{ build.cmd }}"}  <<< skipped-result, flavor='slim' and rebuild=False
+            """,
+        "roles/app/tasks/by-hand.yml": """
+            - {wait_for: {port: 80}, register: wait}
+            - debug: {msg: "{{ wait.elapsed }}"}  <<< skipped-result, ansible_check_mode=True
+            - debug: {msg: "{{ build.stderr }}"}
             """,
         "roles/app/handlers/main.yml": """
             - name: restart
@@ -160,6 +167,7 @@ SPELLINGS = ForcedRole(
             backup_jobs: []
             backup_schedule: daily
             """,
+        "roles/app/handlers/main.yml": "- {name: Restart backup, command: backup}",
         "roles/app/templates/backup.j2": """
             {{ 1 + backup_host }}  <<< wrong-type
             {{ compress }}  <<< undefined-name
@@ -180,6 +188,11 @@ SPELLINGS = ForcedRole(
               loop_control: {loop_var: user}
             - debug: {msg: "{{ region | default('north') }}"}
             - debug: {msg: "{{ region }}"}  <<< optional-input
+            - debug: {msg: near}
+              when: area is defined or area != ''  <<< optional-input
+            - {debug: {msg: "{{ item.hour | default(0) }}"}, loop: "{{ backup_jobs }}"}
+            - {debug: {msg: "{{ item.hour }}"}, loop: "{{ backup_jobs }}"}  <<< optional-input
+            - {command: sync, notify: restart backup}  <<< undefined-name
             - template: {src: backup.j2, dest: /etc/backup}
             - debug: {msg: "{{ backup_shedule | default('') }}"}  <<< undefined-name
             - setup:
@@ -188,7 +201,10 @@ SPELLINGS = ForcedRole(
             - debug: {msg: "{{ folder.stat.link_source }}"}  <<< missing-key
             - debug: {msg: "{{ folder.exists }}"}  <<< missing-key
             - debug: {msg: "{{ folder.stdout }}"}  <<< missing-key
+            - debug: {msg: "{{ ansible_facts['os_famly'] }}"}  <<< missing-key
             # Look-alikes
+            - {command: sync, notify: [Restart backup, Reload backup]}
+            - {debug: {msg: "{{ item.hour }}"}, loop: "{{ backup_jobs }}", when: item.timed}
             - debug: {msg: "{{ folder.stat.lnk_source }} {{ ansible_eth1 }}"}
             - {uri: {url: "http://localhost/"}, register: page, check_mode: false}
             - debug: {msg: "{{ page.json.names }} {{ page.etag }}"}
@@ -215,6 +231,12 @@ DECLARATIONS = ForcedRole(
             app_workers: 2  <<< default-against-spec
             app_retries: "3"
             app_home: "{{ app_mode }}"
+            """,
+        "roles/app/vars/Suse.yml": """
+            app_workers: "{{ app_mode }"  <<< template-syntax
+            app_port: ["{{ app_workres }}"]  <<< undefined-name
+            app_users: !unsafe "{{ .Name }}"
+            app_sample: "{{ .Name }}"
             """,
         "roles/app/meta/argument_specs.yml": """
             argument_specs:

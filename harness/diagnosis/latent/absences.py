@@ -34,15 +34,17 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
     settled: set[object] = set()
     for reference in route.references:
         stop, mention = reference.stop, reference.mention
-        if mention.demand == "optional" or stop.is_astray or stop.may_fail:
+        if mention.demand == "optional" or stop.may_fail:
             continue
-        if reference.name == "hostvars":
+        if reference.name == "hostvars" and not stop.is_astray:
             yield from _of_another_host(reference, vocabulary)
             continue
         before = route.assignments_before(reference.name, reference.moment)
         if source := stop.source_of_items(mention.path):
             before = [Assignment(source, None)]
         if not before and not stop.lacks(reference.name):
+            continue
+        if stop.is_astray and not _is_registered_beside(stop, before):
             continue
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
@@ -57,6 +59,13 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
         settled.add((key, reference.origin, mention.offset) if hazard else key)
         if hazard:
             yield hazard
+
+
+def _is_registered_beside(stop: Waypoint, before: list[Assignment]) -> bool:
+    """However a run gets to a stray file, it takes the tasks in it in their order."""
+    return any(
+        made.value is None and made.stop.stray_file == stop.stray_file for made in before[:1]
+    )
 
 
 def _of_set(
@@ -74,7 +83,10 @@ def _of_set(
         path = reference.mention.path[:3]
     elif any(_surely_gives(made, reference) for made in (before[:1] if is_result else before)):
         return None
-    if not is_result and (stop.written_layer(name) or _may_be_given(name, vocabulary)):
+    if not is_result and (stop.written_layer(name) or _is_defined_outside(name, vocabulary)):
+        return None
+    if setter.task.short_action == "set_fact" and not is_result and vocabulary.is_in_a_guide(name):
+        # The user is meant to give it where the task does not.
         return None
     causes: list[Switch] = []
 
@@ -95,6 +107,10 @@ def _of_set(
     if len(path) == 1:
         message = f"`{name}` is read here, but only set on some ways to this task"
         fields["fix"] = "give it a default, or read it under the condition that sets it"
+        inputs = (str(switch.path[0]) for switch in causes if switch.kind == "input")
+        if any(map(vocabulary.is_in_a_test, inputs)) and not trigger.changes:
+            # It is made from an input that the user may simply have to give.
+            fields["severity"] = "warning"
         return _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields)
     if any(
         s.switch.path[1:] == ("stat", "exists") and s.switch.stop is setter for s in trigger.changes
@@ -161,11 +177,6 @@ def _surely_gives(made: Assignment, reference: Reference) -> bool:
     return is_implied and not results.is_skipped_in_check_mode(setter) and key != ("skipped",)
 
 
-def _may_be_given(name: str, vocabulary: Vocabulary) -> bool:
-    """Whether the project means the user, or another of its parts, to define it too."""
-    return vocabulary.is_in_a_guide(name) or _is_defined_outside(name, vocabulary)
-
-
 def _is_defined_outside(name: str, vocabulary: Vocabulary) -> bool:
     scopes = {made.scope for made in vocabulary.definitions.get(name, ())}
     return not scopes.isdisjoint({"inventory", "play", "role"})
@@ -202,11 +213,15 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
         fields = {"related": _setters(later, name), "fix": "set it first, or give it a default"}
     else:
         return None
-    trigger = trigger_for(stop, reference.conditions, pinned=[name])
+    # With another value, another file would be loaded.
+    pinned = {name, *(route.choosing_variables - {"item"} if others else ())}
+    trigger = trigger_for(stop, reference.conditions, pinned=pinned)
     if trigger is None:
         return None
     hazard = _hazard(reference, MAYBE_UNDEFINED, message, trigger, **fields)
-    return replace(hazard, is_of_its_system=bool(others) and route.loads_by_system)
+    if others and route.loads_by_system and reference.is_required:
+        return replace(hazard, unconfirmed="warns", is_of_its_system=True)
+    return hazard
 
 
 def _of_another_host(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:

@@ -22,7 +22,7 @@ from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_a
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.latent.waypoint import Condition, Waypoint
 from harness.diagnosis.latent.worlds import World
-from harness.diagnosis.likeness import nearest
+from harness.diagnosis.likeness import is_slip, is_typo, nearest
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Site
 from harness.diagnosis.refusals import refused_at
@@ -41,11 +41,12 @@ from harness.trace.sources import Place
 from harness.trace.values import Value, dotted
 
 SYNTAX, UNKNOWN_PLUGIN, FAILING = "template-syntax", "unknown-plugin", "failing-expression"
+KEEP_AS_TEXT = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
 
 _LOAD_A_FILE = ("template", "include_vars", "include_tasks")
 _SET_BY_THE_PROJECT = ("set_fact", "include_vars")
 _OF_THE_INVENTORY = ("groups", "hostvars", "group_names", "vars")
-_MOST_LISTED = 6
+_MOST_LISTED, _SHORTEST_FACT = 6, 5
 _LIKENESS = 0.75
 
 
@@ -139,9 +140,8 @@ class _Breakage:
                 message = "this is no valid Jinja"
                 if not self._task.no_log:
                     message += f": {gist_of(cause_in(render.error or ''))}"
-                fix = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
                 place = self._place(render, offset, text)
-                return finding_at(self._stop, place, SYNTAX, message, fix=fix)
+                return finding_at(self._stop, place, SYNTAX, message, fix=KEEP_AS_TEXT)
         return None
 
     def _has_own_delimiters(self, render: Render) -> bool:
@@ -168,6 +168,7 @@ class _Breakage:
         )
         # A role that is not installed may bring it, and the project's own may need a library.
         lacks_role = any(missing.kind == "role" for missing in self._trace.missing)
+        lacks_role = lacks_role and not any(is_slip(plugin, known) for known in (*FILTERS, *TESTS))
         if self._trace.load_failures or self._vocabulary.is_in_a_plugin(plugin):
             return None
         return self._unconditional(replace(finding, severity="warning") if lacks_role else finding)
@@ -255,7 +256,10 @@ class _Breakage:
             return None
         # The layout of facts differs by system, and that of made-up ones is Linux's.
         if mismatch.key is not None and use and _is_a_gathered_fact(use):
-            return None
+            key, keys = str(mismatch.key), map(str, value.members or ())
+            is_mistyped = any(key == f"ansible_{one}" or is_typo(key, one) for one in keys)
+            is_mistyped = is_mistyped and len(key) >= _SHORTEST_FACT
+            return self._unconditional(self._missing_key(use, mismatch)) if is_mistyped else None
         if not mismatch.lacks_key:
             return self._conditional(self._wrong_type(mismatch))
         if use is None or not self._has_all_its_keys(use, mismatch):
@@ -351,6 +355,11 @@ class _Breakage:
         place = self._site.place if self._site else self._place_of_part()
         message = f"Ansible fails here: {summary_of(self._evaluation.error or '').rstrip('.')}"
         finding = finding_at(self._stop, place, FAILING, message, fix="")
+        if path == ("action",) and self._task.short_action == "include_tasks":
+            # The controller fails here and no task does, so no run would show it.
+            name = self._stop.file_name
+            if name and not self._vocabulary.has_tasks_in(name.text or ""):
+                return Hazard(finding, self._stop, Trigger(is_known=False), "stands")
         hazard = self._conditional(finding)
         return hazard and replace(hazard, unconfirmed="goes")
 
@@ -467,4 +476,4 @@ def _is_a_gathered_fact(use: Use) -> bool:
     root = use.root
     if root.setter:
         return root.setter[0].short_action in ("setup", "gather_facts")
-    return root.layer is not None and root.layer.source == "facts"
+    return root.name == "ansible_facts" or (root.layer is not None and root.layer.source == "facts")

@@ -1,15 +1,18 @@
-"""Warnings about values that disagree with what a role declares. No task need fail for them.
+"""What is wrong in files of variables, whether or not a forced run has read them.
 
 An inventory variable that nothing reads, beside a default of nearly its name, silently leaves
 that default in force. A default that the role's own argument spec refuses, or gives otherwise,
-tells the role's users two things.
+tells the role's users two things. And the file for a system that was not tried may have a slip.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 from harness.diagnosis.finding import Finding, located, related
+from harness.diagnosis.latent.breakages import KEEP_AS_TEXT, SYNTAX
+from harness.diagnosis.latent.spelling import MISSPELLED
 from harness.diagnosis.latent.vocabulary import Vocabulary
-from harness.diagnosis.likeness import alike
+from harness.diagnosis.likeness import alike, is_typo
 from harness.diagnosis.remedies import Respell
 from harness.shapes import specs
 from harness.shapes.kinds import article
@@ -18,10 +21,49 @@ from harness.shapes.texts import apparent_value
 from harness.source import jinja, yaml
 from harness.source.definitions import Definition
 from harness.source.file import SourceFile
-from harness.trace.sources import Sources
+from harness.source.jinja_reads import mentions_in
+from harness.trace.events import Origin
+from harness.trace.sources import Place, Sources
 from harness.trace.values import Value
 
 UNREAD, AGAINST_SPEC = "unread-variable", "default-against-spec"
+
+
+def broken_values(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]:
+    """Only of variables that the project reads, since Ansible renders no other."""
+    for name, definitions in vocabulary.definitions.items():
+        for made in definitions:
+            is_of_a_role = "/vars/" in made.file.path or "/defaults/" in made.file.path
+            if is_of_a_role and made.owner is None and vocabulary.is_read(name):
+                for node in _templates_in(made.value):
+                    line, column = yaml.position(node)
+                    place = sources.of_text(Origin(made.file.path, line, column))
+                    yield from _slips_in(node.value, place, vocabulary)
+
+
+def _templates_in(value: yaml.Node | None) -> Iterator[yaml.Node]:
+    if value is None or value.tag.startswith("!"):
+        return
+    if isinstance(value, yaml.ScalarNode):
+        yield from [value] if jinja.has_tags(value.value) else []
+        return
+    for _, member in yaml.entries(value):
+        yield from _templates_in(member)
+
+
+def _slips_in(text: str, place: Place | None, vocabulary: Vocabulary) -> Iterator[Finding]:
+    fields: dict[str, Any] = {"severity": "error", **located(place)}
+    if jinja.syntax_error(text):
+        yield Finding(rule=SYNTAX, message="this is no valid Jinja", fix=KEEP_AS_TEXT, **fields)
+    for mention in mentions_in(text):
+        name = mention.name
+        if mention.demand != "required" or mention.branches or name.startswith("ansible_"):
+            continue
+        if vocabulary.is_declared(name) or vocabulary.mentions(name) > 1:
+            continue
+        for meant in [other for other in vocabulary.names_like(name) if is_typo(name, other)][:1]:
+            message = f"nothing defines `{name}`, and the project knows `{meant}`"
+            yield Finding(rule=MISSPELLED, message=message, fix=f"write `{meant}`", **fields)
 
 
 def unread_variables(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]:

@@ -24,7 +24,4 @@ def hazards_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
 
 
 def _is_unused(stop: Waypoint, vocabulary: Vocabulary) -> bool:
-    first = next((outer for outer in (*stop.includes, stop) if outer.is_astray), None)
-    if first is None or first.chooser or first.task.origin is None:
-        return False
-    return not vocabulary.names_file(first.task.origin.file)
+    return bool(stop.stray_file and not stop.chooser and not vocabulary.names_file(stop.stray_file))

@@ -8,13 +8,16 @@ Few lists of keys are known to be whole, so most are only at fault beside a key 
 
 from collections.abc import Iterable, Iterator
 
-from harness.diagnosis.latent.hazard import Hazard
+from harness.diagnosis.finding import related
+from harness.diagnosis.latent.hazard import Hazard, finding_at
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.results import COMMON_KEYS, OUTPUTS
 from harness.diagnosis.latent.route import Route
-from harness.diagnosis.latent.spelling import misspelling
+from harness.diagnosis.latent.spelling import OPTIONAL_INPUT, misspelling
+from harness.diagnosis.latent.triggers import Trigger
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import is_slip, is_typo
+from harness.source import jinja
 from harness.trace.events import TaskRun
 from harness.trace.values import dotted
 
@@ -35,6 +38,7 @@ _METHODS = frozenset({*dir(str), *dir(list), *dir(dict)})
 def misspelled_keys_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
     every = [r for stop in route.examined for r in route.references_at(stop) if _keys_of(r)]
     read = {key for reference in every for key in _keys_of(reference)}
+    yield from _optional_keys(every)
     seen: set[object] = set()
     for reference in every:
         place = (reference.origin, reference.text, reference.mention.offset)
@@ -53,6 +57,33 @@ def misspelled_keys_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]
 def _keys_of(reference: Reference) -> list[str]:
     steps = (*reference.mention.path[1:], *reference.mention.further)
     return [step for step in steps if isinstance(step, str) and step not in _METHODS]
+
+
+def _optional_keys(references: list[Reference]) -> Iterator[Hazard]:
+    """One loop over a list can do without a key of its items, and another cannot."""
+    by_key: dict[tuple[str, object], list[Reference]] = {}
+    for reference in references:
+        stop, path = reference.stop, reference.mention.path
+        is_item = stop.loop and path[0] == (stop.task.loop_var or "item") and len(path) == 2
+        if is_item and not stop.is_astray and not stop.source_of_items(path):
+            by_key.setdefault(("".join(stop.loop[0].text.split()), path[1]), []).append(reference)
+    for (_, key), reads in by_key.items():
+        optional = next((read for read in reads if read.mention.demand == "optional"), None)
+        if optional is None or any(read.stop.is_barrier for read in reads):
+            continue
+        for read in reads:
+            is_for_some = any(jinja.mentions(c.text, read.name) for c in read.conditions)
+            if read.is_required and not is_for_some and not read.stop.may_fail:
+                finding = finding_at(
+                    read.stop,
+                    read.place,
+                    OPTIONAL_INPUT,
+                    f"each item needs `{key}` here, but may lack it elsewhere",
+                    severity="warning",
+                    fix="add a `default` here too",
+                    related=related(optional.place, "optional here"),
+                )
+                yield Hazard(finding, read.stop, Trigger(is_known=False), "stands")
 
 
 def _of_a_result(reference: Reference, setters: list[TaskRun]) -> Iterator[Hazard]:

@@ -3,6 +3,7 @@
 from harness.diagnosis.operands import words_of
 from harness.shapes.signatures import FILTERS, IN_COLLECTIONS, TESTS
 from harness.source import jinja
+from harness.trace.errors import is_about_a_missing_lookup
 from harness.trace.events import Evaluation, TaskRun
 from harness.trace.operation_records import Operation
 from harness.trace.operations import failing_operation
@@ -20,8 +21,9 @@ def missing_plugin(task: TaskRun, evaluation: Evaluation) -> str | None:
         return None
     operation = failing_operation(task, failed[-1])
     if operation and operation.kind == "lookup":
+        name = operation.operands[0].value.text or ""
         is_missing = operation.raised and "PluginNotFound" in operation.raised.cause
-        return operation.operands[0].value.text if is_missing else None
+        return name if is_missing or is_about_a_missing_lookup(error, name) else None
     if operation:
         names = _called_by(operation)
     else:

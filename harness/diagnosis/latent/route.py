@@ -48,6 +48,8 @@ class Route:
         # The numbers of the first task that loads variables, and of the first whose names
         # could not be told.
         self.first_load = self.first_blind_load = len(tasks)
+        # What the names of the files that they load are made from.
+        self.choosing_variables: set[str] = set()
         self.loads_by_system = False
         self._variables: dict[str, list[tuple[int, Variable]]] = {}
         self._owners: dict[str, dict[int, list[yaml.Node]]] = {}
@@ -80,7 +82,11 @@ class Route:
         if action == "include_vars":
             self.first_load = min(self.first_load, stop.index)
             self.loads_by_system |= any(_OF_THE_SYSTEM.search(r.text) for r in task.renders)
-            is_blind = any(evaluation.fault for evaluation in task.evaluations)
+            parts = [e for e in task.evaluations if not e.is_condition]
+            renders = (render for part in parts for render in task.renders[slice(*part.renders)])
+            self.choosing_variables |= {read.name for render in renders for read in render.reads}
+            # A file that is not there may be just why the task's condition is false.
+            is_blind = any(e.fault and not (e.path == ("action",) and e.needs) for e in parts)
         if is_blind:
             self.first_blind_load = min(self.first_blind_load, stop.index)
 

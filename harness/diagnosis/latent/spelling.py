@@ -6,6 +6,7 @@ about the other name, or if the role declares its variables and this is not amon
 at fault too if one line can do without it, and another that the same run reaches cannot.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from harness.diagnosis.finding import related
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.results import COMMON_KEYS
-from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.route import Route, names_of
 from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_any_way
 from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.likeness import alike, is_slip, is_typo
@@ -50,6 +51,7 @@ def misspellings_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             yield from _without_a_loop(references)
         elif name not in vocabulary.definitions and not vocabulary.is_set_as_a_parameter(name):
             yield from _Unknown(references, vocabulary).hazards()
+    yield from _unknown_handlers(route)
     for reference in route.references:
         if reference.name.startswith("ansible_") and reference.name in reference.stop.undefined:
             yield from _of_a_fact(reference, vocabulary)
@@ -206,7 +208,9 @@ class _Unknown:
             f"nothing defines `{name}`, and the documents, which list its like, do not know it"
         )
         for hazard in misspelling(reference, message, fix="give it a default, or document it"):
-            if is_sensitive_name(name) or (hazard.trigger.changes and not is_own):
+            # A role among others may read what an inventory gives them all.
+            may_be_shared = "/roles/" in self._role and hazard.trigger.changes and not is_own
+            if is_sensitive_name(name) or may_be_shared:
                 yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
             else:
                 yield replace(hazard, unconfirmed="warns")
@@ -217,6 +221,10 @@ class _Unknown:
         if vocabulary.has_a_default_in_a_spec(name):
             message = f"only the argument spec gives `{name}` a default, which defines nothing"
             yield from misspelling(reference, message, fix="add it to the role's defaults")
+        elif vocabulary.has_many_defaults(self._role) and _is_read_as_a_switch(reference):
+            message = f"`{name}` is a switch, and the role gives it no default"
+            for hazard in misspelling(reference, message, fix="give it a default"):
+                yield replace(hazard, unconfirmed="warns")
         elif vocabulary.is_left_out_by_tests(name, self._role) and not reference.stop.is_astray:
             message = f"nothing defines `{name}`, not even the role's own test"
             for hazard in misspelling(reference, message, fix="give it a default"):
@@ -230,6 +238,11 @@ def _asked_about(reference: Reference) -> list[str]:
     return [m.name for text in texts for m in mentions_in(text) if m.demand == "optional"]
 
 
+def _is_read_as_a_switch(reference: Reference) -> bool:
+    after = reference.text[reference.mention.offset :].removeprefix(reference.name)
+    return bool(re.match(r"\s*\|\s*bool\b", after))
+
+
 def _is_read_as_a_result(reference: Reference) -> bool:
     path = reference.mention.path
     return len(path) > 1 and path[1] in _KEYS_OF_RESULTS and not reference.stop.is_astray
@@ -239,16 +252,15 @@ def _required_and_optional(references: list[Reference]) -> Iterator[Hazard]:
     """One line allows for a run without the input, and such a run fails at another."""
     reached = [r for r in references if not r.stop.is_astray and not r.stop.is_barrier]
     optional = [r for r in reached if r.mention.demand == "optional" and not r.mention.path[1:]]
-    required = [r for r in reached if r.needs_a_value and not r.stop.may_fail]
+    required = [r for r in reached if r.is_required and not r.stop.may_fail]
     for reference in required if optional else ():
         stop, name = reference.stop, reference.name
-        # Where an option brings the need, the input is for those who turn that on.
         own = {condition[:2] for condition in reference.conditions}
         beside = (o for o in optional if own <= {condition[:2] for condition in o.conditions})
         other = next(beside, None)
         conditions = (*other.conditions, *reference.conditions) if other else reference.conditions
         trigger = trigger_for(stop, conditions, pinned=[name])
-        if trigger is None or (other is None and trigger.changes_any("option", "input", "clause")):
+        if trigger is None:
             continue
         finding = finding_at(
             stop,
@@ -259,7 +271,25 @@ def _required_and_optional(references: list[Reference]) -> Iterator[Hazard]:
             fix="allow for its absence here too, or give it a default",
             related=related((other or optional[0]).place, "optional here"),
         )
+        # Where an option brings the need, the input may be for those who turn that on.
+        is_guarded_wrongly = not reference.needs_a_value
+        if other is None and trigger.changes and not is_guarded_wrongly:
+            finding = replace(finding, severity="warning")
         yield Hazard(finding, stop, trigger, "warns" if other else "goes", absent=name)
+
+
+def _unknown_handlers(route: Route) -> Iterator[Hazard]:
+    """Another role may bring the handler, so only one that is spelled nearly alike is evidence."""
+    handlers = (stop for stop in route.stops if "notified" in stop.needs)
+    known = {name for handler in handlers for name in names_of(handler)}
+    for name, notifiers in route.notifiers.items():
+        others = () if name in known else sorted(known)
+        meant = next((other for other in others if is_slip(name, other)), None)
+        for stop in notifiers if meant else ():
+            place = route.trace.sources.in_task(stop.task, "notify")
+            message = f"no handler is called `{name}`, and one is called `{meant}`"
+            finding = finding_at(stop, place, MISSPELLED, message, fix=f"write `{meant}`")
+            yield Hazard(finding, stop, Trigger(is_known=False), "stands", is_unconditional=True)
 
 
 def misspelling(

@@ -25,6 +25,8 @@ _ASSIGNED = re.compile(
 )
 _LEAST_DOCUMENTED, _MANY_DEFAULTS = 4, 8
 _DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
+_TAG = re.compile(r"\{\{.*?\}\}")
+_FILE_NAME = re.compile(r"(?<![\w.*-])[\w.*-]+\.(?:ya?ml|j2)\b")
 _IN_A_ROLE = re.compile(r"(.*)/(?:tasks|handlers|templates)/.*")
 _YAML = (".yml", ".yaml")
 
@@ -64,10 +66,26 @@ class Vocabulary:
     def is_in_a_test(self, name: str) -> bool:
         return name in self._in_tests
 
+    def has_tasks_in(self, name: str) -> bool:
+        """Whether some file of this name is YAML that can be read."""
+        if not re.fullmatch(r"\w[\w./-]*", name):
+            return True
+        files = (file for file in self._files.code if file.path.endswith(f"/{name}"))
+        return any(
+            file.root is not None or not _COMMENT.sub("", file.text).strip("-\n ") for file in files
+        )
+
     def names_file(self, path: str) -> bool:
         """Whether other code has the file's name, as a list of files to choose from does."""
         name, files = path.rpartition("/")[2], zip(self._files.code, self._code, strict=True)
-        return any(name in text for file, text in files if file.path != path)
+        is_named = any(name in text for file, text in files if file.path != path)
+        return is_named or any(pattern.fullmatch(name) for pattern in self._file_patterns)
+
+    @cached_property
+    def _file_patterns(self) -> list[re.Pattern[str]]:
+        """For names such as `setup-{{ distribution }}-{{ version }}.yml`."""
+        written = {name for text in self._code for name in _FILE_NAME.findall(_TAG.sub("*", text))}
+        return [re.compile(re.escape(name).replace(r"\*", ".+")) for name in written if "*" in name]
 
     def names_like(self, name: str) -> list[str]:
         """Among those that the project defines, asks about or documents, the nearest first."""

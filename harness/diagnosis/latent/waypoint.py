@@ -100,11 +100,20 @@ class Waypoint:
         needs = (need.kind for evaluation in self.task.evaluations[:3] for need in evaluation.needs)
         return self.task.loop is not None and not self.loop and "item" in needs
 
-    @cached_property
+    @property
     def is_astray(self) -> bool:
         """Whether only forcing led here, so that what a real run would do first is not known."""
-        own = not self.needs.isdisjoint({"included", "rendered"})
-        return own or any(include.is_astray for include in self.includes)
+        return self.stray_file is not None
+
+    @cached_property
+    def stray_file(self) -> str | None:
+        """The file around it that no task was seen to include or render."""
+        if outer := next(
+            filter(None, (include.stray_file for include in self.includes[-1:])), None
+        ):
+            return outer
+        is_stray = not self.needs.isdisjoint({"included", "rendered"})
+        return self.task.origin.file if is_stray and self.task.origin else None
 
     @cached_property
     def chooser(self) -> "Waypoint | None":

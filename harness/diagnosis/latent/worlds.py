@@ -8,7 +8,7 @@ Where a world meets something that is not chosen yet, it takes the default and n
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -56,11 +56,11 @@ CHECK_MODE = Switch("check mode", ("ansible_check_mode",))
 
 
 class _Memo(NamedTuple):
-    """Whether a task runs, and what was met in finding that out."""
+    """Whether a task runs or what a variable holds, and what was met in finding that out."""
 
-    runs: bool | None
+    answer: Any
     has_departed: bool
-    met: set[str]
+    met: list[str]
     consulted: list[Switch]
 
 
@@ -85,7 +85,7 @@ class World(Evaluator):
     _departures: int = 0
     # The names that have been read, in order.
     _met: list[str] = field(default_factory=list)
-    _runs: dict[Waypoint, _Memo] = field(default_factory=dict)
+    _memos: dict[object, _Memo] = field(default_factory=dict)
 
     def holds(self, condition: Condition, depth: int = 0) -> bool | None:
         """None if that cannot be told."""
@@ -114,25 +114,31 @@ class World(Evaluator):
 
     def runs(self, stop: Waypoint, depth: int = 0) -> bool | None:
         """Whether a task runs, for any one of its items."""
-        if memo := self._runs.get(stop):
+        runs: bool | None = self._once(stop, lambda: self._runs_anew(stop, depth))
+        return runs
+
+    def _once(self, key: object, work_out: Callable[[], Any]) -> Any:
+        """Variables are made of variables, so without this the work doubles with each level."""
+        if memo := self._memos.get(key):
             self._departures += memo.has_departed
             self._met += memo.met
             self.consulted += memo.consulted
-            return memo.runs
+            return memo.answer
         departures, met, consulted = self._departures, len(self._met), len(self.consulted)
-        runs = self._runs_anew(stop, depth)
+        answer = work_out()
+        self._met[met:] = dict.fromkeys(self._met[met:])
+        self.consulted[consulted:] = dict.fromkeys(self.consulted[consulted:])
         has_departed = self._departures != departures
-        self._runs[stop] = _Memo(
-            runs, has_departed, {*self._met[met:]}, [*dict.fromkeys(self.consulted[consulted:])]
-        )
-        return runs
+        self._memos[key] = _Memo(answer, has_departed, self._met[met:], self.consulted[consulted:])
+        return answer
 
     def _runs_anew(self, stop: Waypoint, depth: int) -> bool | None:
         general = stop.general_conditions
         holds = self.all_hold(general, depth)
         if holds is not False and results.is_skipped_in_check_mode(stop) and self.is_check_mode():
             return False
-        if stop.is_astray or not stop.needs.isdisjoint({"rescued", "notified"}):
+        is_elsewhere = stop.stray_file not in (None, self.item and self.item[0].stray_file)
+        if is_elsewhere or not stop.needs.isdisjoint({"rescued", "notified"}):
             return holds and None
         return holds if len(general) == len(stop.conditions) else holds and None
 
@@ -187,12 +193,16 @@ class World(Evaluator):
 
     def _read(self, path: ValuePath, context: Context) -> Any:
         name, stop = str(path[0]), context.stop
-        self._met.append(str(path[1]) if name == "ansible_facts" and path[1:] else name)
+        self._met.append(_name_in(path))
         if name in context.own_names or context.depth > _DEEPEST:
             self._departures += context.depth > _DEEPEST
             return UNKNOWN
         if path == CHECK_MODE.path:
             return self.is_check_mode()
+        return self._once((path, stop), lambda: self._read_anew(path, context))
+
+    def _read_anew(self, path: ValuePath, context: Context) -> Any:
+        name, stop = str(path[0]), context.stop
         if name in stop.loop_names:
             return self._of_item(path, context)
         before = stop.route.assignments_before(name, stop.index)
@@ -214,7 +224,7 @@ class World(Evaluator):
             has_items = self.all_hold((*stop.approach, *stop.loop), depth)
             return (UNKNOWN if has_items is None else [RESULT] * has_items,)
         if made.value is not None and stop.task.short_action not in _SETTING_VARIABLES:
-            is_known = _is_of_the_system(self._met[-1]) and not self.is_lenient
+            is_known = _is_of_the_system(_name_in(path)) and not self.is_lenient
             return (self._of_stored(made.value, path, made, context) if is_known else UNKNOWN,)
         runs = self.runs(stop, depth)
         if runs is None:
@@ -276,7 +286,7 @@ class World(Evaluator):
             return self._input(path, stop) if is_absent and not is_doubtful else UNKNOWN
         if not layer.source.startswith(_OPEN_SOURCES) or name.startswith("ansible_"):
             is_of_the_host = layer.source in ("magic", "facts") or name.startswith("ansible_")
-            if is_of_the_host and (self.is_lenient or not _is_of_the_system(self._met[-1])):
+            if is_of_the_host and (self.is_lenient or not _is_of_the_system(_name_in(path))):
                 return UNKNOWN
             return self._of_stored(layer.value, path, None, context)
         stored = layer.value.at(*path[1:])
@@ -343,6 +353,10 @@ def _values_for(default: Any, path: ValuePath, stop: Waypoint) -> list[Any]:
         return [default, *others, not is_true(default)]
     # With two or more values to choose from, the author reckons with no further one.
     return [default, *(others or [SOME_TEXT if stop.route.constants_for(path) else ""])]
+
+
+def _name_in(path: ValuePath) -> str:
+    return str(path[1] if path[0] == "ansible_facts" and path[1:] else path[0])
 
 
 def _is_of_the_system(name: str) -> bool:

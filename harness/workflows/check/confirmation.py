@@ -10,19 +10,21 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from harness.case import Case, Stub
-from harness.diagnosis.doubt import doubt_about_failure, stub_behind
+from harness.diagnosis.deciders import giving_result
+from harness.diagnosis.doubt import stub_behind
 from harness.diagnosis.latent.expressions import ABSENT
 from harness.diagnosis.latent.hazard import Hazard
 from harness.diagnosis.latent.waypoint import Waypoint
 from harness.runner.result import CellResult
 from harness.shapes.samples import stand_in
 from harness.trace.events import TaskRun
-from harness.trace.failure import failures_of
+from harness.trace.failure import failures_of, first_failure
 from harness.trace.model import Trace
 from harness.trace.values import Value, ValuePath
 from harness.workflows.placeholders import without_secrets
 
 Ruling = Literal["confirmed", "refuted", "undecided"]
+_GATHERING = ("setup", "gather_facts")
 
 
 def case_under(hazard: Hazard, case: Case) -> Case | None:
@@ -133,7 +135,9 @@ def _is_doubtful(hazard: Hazard, trace: Trace, task: TaskRun) -> bool:
     ):
         return False
     if hazard.absent:
-        return not hazard.trigger.changes and bool(doubt_about_failure(trace, task))
+        source = None if hazard.trigger.changes else giving_result(first_failure(trace, task))
+        is_set_by_tasks = hazard.absent in hazard.stop.route.assignments
+        return bool(is_set_by_tasks and source and source.task.short_action not in _GATHERING)
     return bool(stub_behind(trace, task))
 
 
@@ -150,11 +154,13 @@ def _is_refused(hazard: Hazard, earlier: list[TaskRun]) -> bool:
 
 def _follows_a_failure(hazard: Hazard, earlier: list[TaskRun]) -> bool:
     """Whether what would have set a variable failed, or may lie behind an include that did."""
-    if hazard.is_unconditional:
+    if hazard.is_unconditional or hazard.is_of_its_system:
         return False
     names = {hazard.absent, *hazard.names}
     for task in earlier:
-        may_set_it = hazard.absent is not None and task.short_action.startswith("include")
+        is_set_by_tasks = hazard.absent in hazard.stop.route.assignments
+        loaders = ("include",) if is_set_by_tasks else ("include_vars",)
+        may_set_it = hazard.absent is not None and task.short_action.startswith(loaders)
         if task.failed and (
             may_set_it or not names.isdisjoint((*task.register, *task.set_fact_names))
         ):

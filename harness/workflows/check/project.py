@@ -256,11 +256,12 @@ class _Project:
             return []
         sources, cwd = self._results[-1].trace.sources, self._base.cwd
         specs = [file for file in self._files.guides if "/meta/" in file.path]
-        warnings = [
+        declared = [
+            *declarations.broken_values(self._vocabulary, sources),
             *declarations.unread_variables(self._vocabulary, sources),
             *declarations.defaults_against_specs(specs, self._vocabulary, sources),
         ]
-        own = (finding for finding in warnings if self._survey.is_the_projects(finding.file))
+        own = (finding for finding in declared if self._survey.is_the_projects(finding.file))
         found = [*filter(None, map(self._fault, self._sightings))]
         found += ((Fault(finding), None) for finding in own)
         by_line: dict[tuple[str, int], Fault] = {}

@@ -101,6 +101,7 @@ _GATHERERS = ("setup", "gather_facts")
 
 def systems_named(files: Iterable[Path]) -> list[System]:
     """One system of each family that these files name, in their code or by their own names."""
+    files = list(files)
     text = _code_in(files)
     if not _ASKS_FOR_SYSTEM.search(text):
         return []
@@ -108,7 +109,19 @@ def systems_named(files: Iterable[Path]) -> list[System]:
     for system in sorted(SYSTEMS, key=lambda system: _fit(system, text), reverse=True):
         if any(_fit(system, text)):
             best.setdefault(system.family, system)
-    return sorted(best.values(), key=SYSTEMS.index)
+    stems = [file.stem for file in files if file.parent.name == "vars"]
+    return [_with_variables(system, stems) for system in sorted(best.values(), key=SYSTEMS.index)]
+
+
+def _with_variables(system: System, stems: list[str]) -> System:
+    """The newest of its family that has a file of variables, if only certain versions have one."""
+    named = {
+        stem: own for stem in stems if (own := _named_by(stem)) and own.family == system.family
+    }
+    is_general = any(stem.lower() in _NAMES for stem in named)
+    if not named or is_general or any(own.major == system.major for own in named.values()):
+        return system
+    return max(named.values(), key=lambda own: (len(own.major), own.major))
 
 
 def label_of(facts: Mapping[str, Any]) -> str:

@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 
 from harness.diagnosis.latent import RULES
-from harness.diagnosis.latent.declarations import defaults_against_specs, unread_variables
+from harness.diagnosis.latent.declarations import (
+    broken_values,
+    defaults_against_specs,
+    unread_variables,
+)
 from harness.diagnosis.latent.finders import hazards_on
 from harness.diagnosis.latent.route import routes_of
 from harness.diagnosis.latent.spelling import undefined_on
@@ -32,6 +36,8 @@ def found_in(scenario, release, folder):
         changes = (f"{dotted(*s.switch.path)}={s.value!r}" for s in hazard.trigger.changes)
         yield hazard.finding, " and ".join(changes)
     for finding in unread_variables(vocabulary, trace.sources):
+        yield finding, ""
+    for finding in broken_values(vocabulary, trace.sources):
         yield finding, ""
     for finding in defaults_against_specs(specs, vocabulary, trace.sources):
         yield finding, ""
