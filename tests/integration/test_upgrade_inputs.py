@@ -122,3 +122,21 @@ def test_injected_facts_are_patched_unless_the_project_sets_that_name(tmp_path):
     uses = {use["line"]: use for use in report["deprecations"]}
     assert (uses[3]["patched"], uses[5]["patched"]) == (False, True)
     assert "own `ansible_kernel`" in uses[3]["choices"][0]["words"]
+
+
+def test_an_assertion_loses_its_braces_and_only_a_skipped_delegate_is_a_change(tmp_path):
+    play = """
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - assert: {that: "{{ 1 < 2 }}"}
+            - {fail: {msg: Name a node.}, when: node is undefined}
+            - {command: uptime, delegate_to: "{{ node }}"}
+            - {command: uptime, delegate_to: "{{ spare }}", when: spare is defined}
+    """
+    write(tmp_path, {"play.yml": play})
+
+    _, report = command_json("upgrade", "play.yml", *RELEASES, cwd=tmp_path)
+
+    assert [change["line"] for change in report["changes"]] == [7]
+    assert '+    - assert: {that: "1 < 2"}' in report["patch"]

@@ -27,6 +27,7 @@ _MUTATING = frozenset({"append", "extend", "update", "insert", "pop", "remove", 
 _BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _BARE = str.maketrans("(),=", "    ")
 _MOST_PIECES = 1000
+_LEAST_CHARACTERS = 15_000
 
 
 class Piece(NamedTuple):
@@ -103,7 +104,21 @@ def pieces_of(text: str, *, is_included: bool = False) -> list[Piece | Inclusion
     except (jinja2.TemplateSyntaxError, RecursionError):
         return []
     found = _Cutter(is_included).of_body(tags, (), (), ())
-    return list(dict.fromkeys(found))[:_MOST_PIECES]
+    return _affordable(list(dict.fromkeys(found))[:_MOST_PIECES], len(text))
+
+
+def _affordable(parts: list[Piece | Inclusion], length: int) -> list[Piece | Inclusion]:
+    """The shortest. Where each piece needs most of a long template, all would cost its square."""
+    budget, dropped = _LEAST_CHARACTERS + length, set()
+    for piece in sorted((part for part in parts if isinstance(part, Piece)), key=_characters):
+        budget -= _characters(piece)
+        if budget < 0:
+            dropped.add(piece)
+    return [part for part in parts if part not in dropped]
+
+
+def _characters(piece: Piece) -> int:
+    return sum(map(len, piece.text.split()))
 
 
 def _tags(text: str) -> Iterator[_Tag]:

@@ -14,6 +14,7 @@ from harness.diagnosis.finding import Choice
 from harness.environments import Target
 from harness.paths import real_shown_path
 from harness.runner.result import Cell, CellResult
+from harness.shapes.samples import STAND_IN
 from harness.trace.changes import Change, LooseClause
 from harness.trace.events import Origin, Prerequisite
 from harness.workflows.compare import ComparedRuns, compare
@@ -134,7 +135,8 @@ def _checked(comparison: ComparedRuns, before: ForcedRun, after: ForcedRun) -> C
 def deprecations_of(result: CellResult) -> Iterator[Deprecation]:
     for warning in result.warnings:
         announced = _END_ANNOUNCED.search(warning.message)
-        if warning.kind == "deprecation" or announced:
+        is_of_forcing = repr(STAND_IN) in warning.message
+        if (warning.kind == "deprecation" or announced) and not is_of_forcing:
             removal = warning.removal or (announced[1] if announced else None)
             file = warning.file and real_shown_path(warning.file, result.cell.case.cwd)
             message = _QUOTED_TEMPLATE.sub("", warning.message) if file else warning.message

@@ -214,11 +214,22 @@ def _fails_on_real_values(old: Expression, new: Expression) -> bool:
             return False
         if not came_the_same_way(old.plain, new.plain):
             return False
+        # The old release fails for it too, unless it skips the task.
+        if new.plain.path == ("delegate_to",) and not _is_skipped(old):
+            return False
     refused = _refused_value(new.task.renders[slice(*new.plain.renders)], new.plain)
     if refused and refused.kind != "undefined":
         # No value makes a range or a generator fit to be stored.
         return True
     return not is_kept_away(new.plain, [*old.reads, *new.reads])
+
+
+def _is_skipped(expression: Expression) -> bool:
+    """Whether a condition of its task is false, in the variables as they are."""
+    attempt = expression.plain.attempt
+    own = (e for e in expression.task.evaluations if e.attempt == attempt and e.path[0] == "when")
+    whole = (e for e in own if e.clause is None and not e.stand_ins and not e.supposes)
+    return any(evaluation.truth is False for evaluation in whole)
 
 
 def _lacks_an_argument(execution: Execution) -> bool:

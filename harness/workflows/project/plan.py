@@ -55,7 +55,7 @@ class Plan:
         self.scratch = scratch
         self.cwd = base.cwd
         self._named = [Path(os.path.abspath(base.cwd / path)) for path in paths or ["."]]
-        self._written = 0
+        self._written: dict[str, Path] = {}
         self._roles_named_by = functools.cache(roles.roles_named_by)
         self._lines_of = functools.cache(_lines_of_tasks)
         # Each playbook and role, with the folder that the user named.
@@ -184,7 +184,8 @@ class Plan:
         is_configured = environment.get("ANSIBLE_INVENTORY") or _names_inventory(settings)
         if not inventory and not is_configured:
             hosts = {MADE_UP_HOST: None}
-            members = {"hosts": hosts, "children": {group: {"hosts": hosts} for group in groups}}
+            children = {group: {"hosts": hosts} for group in sorted(groups)}
+            members = {"hosts": hosts, "children": children}
             inventory = [self._write("hosts.yml", {"all": {**members, "vars": dict(needed)}})]
         elif inventory and needed:
             # First, so that the user's own values win.
@@ -206,11 +207,13 @@ class Plan:
         return [*known, *(home / name for home in set(homes) for name in names)]
 
     def _write(self, name: str, content: object) -> Path:
-        self._written += 1
-        file = self.scratch / str(self._written) / name
-        file.parent.mkdir()
-        file.write_text(yaml.dump(content), "utf-8")
-        return file
+        """Hundreds of playbooks may need the same inventory, and then share it."""
+        key = repr((name, content))
+        if key not in self._written:
+            file = self._written[key] = self.scratch / str(len(self._written)) / name
+            file.parent.mkdir()
+            file.write_text(yaml.dump(content), "utf-8")
+        return self._written[key]
 
     def _shown(self, path: Path) -> str:
         return shown_path(str(path), self._base.cwd)

@@ -53,3 +53,13 @@ def test_each_arm_of_an_expression_is_a_piece():
 )
 def test_no_pieces(text):
     assert pieces_of(text) == []
+
+
+def test_the_pieces_of_a_template_cost_no_more_than_its_length_allows():
+    steps = "".join(f"{{% set total = total + {number} %}}\n" for number in range(300))
+    text = steps + "{% if a %}{{ total }}{% endif %}\n" * 300 + "{% if b %}{{ cheap }}{% endif %}"
+
+    pieces = pieces_of(text)
+
+    assert sum(len("".join(piece.text.split())) for piece in pieces) < 3 * len(text)
+    assert "cheap" in pieces[-1].text
