@@ -75,6 +75,10 @@ BREAKAGES = ForcedRole(
             - {debug: {msg: !unsafe "{{ port | }}"}, when: tls}
             """,
         "roles/app/templates/mode-plain.j2": "plain",
+        "roles/app/templates/mode-solo.j2": """
+            tls {{ 'on' if tls else 'off }}  <<< template-syntax, mode='solo'
+            log {{ 'on' if tls else 'off' }}
+            """,
         "roles/app/templates/mode-ha.j2": "{% if tls %}{% endfi %}  <<< template-syntax, mode='ha'",
         "roles/app/templates/app.conf.j2": """
             host {{ server.host }}
@@ -146,6 +150,9 @@ ABSENCES = ForcedRole(
             - {debug: {msg: "{{ folder.stat.mode }}"}, when: folder.stat.exists}
             - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
             - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }}"}
+            - set_fact: wanted=false
+            - {debug: {msg: "{{ build.stdout }}"}, when: wanted | bool}
+            - {debug: {msg: "{{ build.stdout }}"}, when: wanted == true or wanted != false}
             - {set_fact: {size: 1}, when: flavor == 'slim'}
             - {set_fact: {size: 2}, when: not flavor == 'slim'}
             - debug: {msg: "{{ size }}"}

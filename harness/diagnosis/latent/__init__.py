@@ -6,7 +6,7 @@ It works on the trace of a forced run, in which real Ansible has evaluated every
 |---|---|
 | `route`, `waypoint`, `references` | One host's tasks, the way to each, and what it reads |
 | `expressions`, `results`, `worlds`, `triggers` | Values under which a real run gets to a place |
-| `breakages` | Expressions that failed when they were forced |
+| `failed_try`, `malformed`, `breakages` | Expressions that failed when they were forced |
 | `absences` | Variables and results that some way to their use does not set |
 | `spelling`, `members` | Names that nothing defines, which are inputs or misspellings; wrong keys |
 | `declarations` | Defaults and inventory variables that disagree with what a role declares |

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.diagnosis.finding import Finding, located, related
-from harness.diagnosis.latent.breakages import KEEP_AS_TEXT, SYNTAX
+from harness.diagnosis.latent.malformed import KEEP_AS_TEXT, SYNTAX
 from harness.diagnosis.latent.spelling import MISSPELLED
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import alike, is_typo

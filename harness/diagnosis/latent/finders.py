@@ -24,4 +24,10 @@ def hazards_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
 
 
 def _is_unused(stop: Waypoint, vocabulary: Vocabulary) -> bool:
-    return bool(stop.stray_file and not stop.chooser and not vocabulary.names_file(stop.stray_file))
+    if (
+        stop.stray_file is None
+        or stop.chooser
+        or not all(outer.is_astray for outer in stop.includes)
+    ):
+        return False
+    return not vocabulary.names_file(stop.stray_file)

@@ -85,18 +85,32 @@ class Vocabulary:
     def _file_patterns(self) -> list[re.Pattern[str]]:
         """For names such as `setup-{{ distribution }}-{{ version }}.yml`."""
         written = {name for text in self._code for name in _FILE_NAME.findall(_TAG.sub("*", text))}
-        return [re.compile(re.escape(name).replace(r"\*", ".+")) for name in written if "*" in name]
+        telling = (
+            name for name in written if "*" in name and _WORD.search(name.rpartition(".")[0])
+        )
+        return [re.compile(re.escape(name).replace(r"\*", ".+")) for name in telling]
 
     def names_like(self, name: str) -> list[str]:
         """Among those that the project defines, asks about or documents, the nearest first."""
         if name not in self._alike:
-            self._alike[name] = alike(name, self._names)
+            words = set(name.lower().split("_"))
+            shared = Counter(other for word in words for other in self._names.get(word, ()))
+            near = (other for other, count in shared.items() if count >= len(words) - 2)
+            self._alike[name] = alike(
+                name, sorted(near) if len(words) > 2 else self._names.get(None, ())
+            )
         return self._alike[name]
 
     @cached_property
-    def _names(self) -> list[str]:
+    def _names(self) -> dict[str | None, list[str]]:
+        """By each of their words. Those of few words also stand under None."""
         told = (word for word in self._in_guides | self._asked_about.keys() if "_" in word)
-        return [*self.definitions, *sorted(word for word in told if self.mentions(word))]
+        found: dict[str | None, list[str]] = {}
+        for name in dict.fromkeys([*self.definitions, *sorted(filter(self.mentions, told))]):
+            words = set(name.lower().split("_"))
+            for word in (*words, *[None] * (len(words) <= 3)):
+                found.setdefault(word, []).append(name)
+        return found
 
     @cached_property
     def keys(self) -> set[str]:

@@ -45,6 +45,8 @@ class Waypoint:
     task: TaskRun
     # The includes that it lies in, the outermost first.
     includes: "list[Waypoint]" = field(repr=False)
+    _layers: dict[str, Layer | None] = field(default_factory=dict, repr=False)
+    _observed: dict[int | None, dict[str, bool]] = field(default_factory=dict, repr=False)
 
     # As it is written
 
@@ -278,9 +280,12 @@ class Waypoint:
 
     def written_layer(self, name: str) -> Layer | None:
         """The definition that holds if no task sets the variable."""
-        variable = None if name in self.undefined else self.variable(name)
-        layers = reversed(variable.layers) if variable else ()
-        return next((layer for layer in layers if layer.source not in _SET_BY_TASKS), None)
+        if name not in self._layers:
+            variable = None if name in self.undefined else self.variable(name)
+            layers = reversed(variable.layers) if variable else ()
+            written = (layer for layer in layers if layer.source not in _SET_BY_TASKS)
+            self._layers[name] = next(written, None)
+        return self._layers[name]
 
     def observed(self, attempt: int | None) -> dict[str, bool]:
         """The truth that Ansible found for each condition and clause, by `spelled`."""
@@ -294,10 +299,6 @@ class Waypoint:
                 if is_plain and is_own and (node := sole_expression(text)):
                     found.setdefault(spelled(node), bool(evaluation.truth))
         return self._observed[attempt]
-
-    @cached_property
-    def _observed(self) -> dict[int | None, dict[str, bool]]:
-        return {}
 
 
 @lru_cache(maxsize=8192)

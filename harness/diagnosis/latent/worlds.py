@@ -317,10 +317,12 @@ class World(Evaluator):
         """A member of a value that is written out, and whose templates are not rendered yet."""
         parts = _along(stored, path[1:])
         template = next((part for part in parts if part.is_template), None)
-        if template is None:
-            return _plain(stored.at(*path[1:]))
         # `set_fact` renders at once, and any other variable where it is read.
         is_early = made is not None and made.stop.task.short_action == "set_fact"
+        if template is None:
+            value = _plain(stored.at(*path[1:]))
+            # It also makes a bool of the text in `done=false`.
+            return is_true(value) if is_early and _is_a_truth(value) else value
         stop = made.stop if made and is_early else context.stop
         text = template.text or ""
         inner, node = Context(stop, text, depth=context.depth + 1), sole_expression(text)
@@ -349,10 +351,14 @@ def _values_for(default: Any, path: ValuePath, stop: Waypoint) -> list[Any]:
         return list(dict.fromkeys([default, *others, *above, int(not default)]))
     if default is ABSENT or not default:
         return [default, *others, SOME_TEXT, True, *[False] * (default is ABSENT)]
-    if str(default).lower() in ("true", "false", "yes", "no"):
+    if _is_a_truth(default):
         return [default, *others, not is_true(default)]
     # With two or more values to choose from, the author reckons with no further one.
     return [default, *(others or [SOME_TEXT if stop.route.constants_for(path) else ""])]
+
+
+def _is_a_truth(value: object) -> bool:
+    return isinstance(value, str) and value.lower() in ("true", "false", "yes", "no")
 
 
 def _name_in(path: ValuePath) -> str:

@@ -14,9 +14,9 @@ from harness.case import Case, StrPath
 from harness.diagnosis.finding import Finding, Related
 from harness.diagnosis.latent import declarations
 from harness.diagnosis.latent.absences import SKIPPED_RESULT
-from harness.diagnosis.latent.breakages import FAILING
 from harness.diagnosis.latent.finders import hazards_on
 from harness.diagnosis.latent.hazard import Hazard
+from harness.diagnosis.latent.malformed import FAILING
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.route import Route, routes_of
 from harness.diagnosis.latent.spelling import undefined_on
