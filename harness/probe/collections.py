@@ -12,6 +12,9 @@ from .patching import around
 
 _PACKAGE = "ansible_collections"
 
+# Each link that this run has to a checkout, with the folder that it leads to.
+links: dict[str, str] = {}
+
 
 def add_paths() -> None:
     from ansible import constants
@@ -50,7 +53,8 @@ def _extend_imported_packages(path: str) -> None:
 
 def _trace_real_files(link: str) -> None:
     """The link goes with the run, so the trace must name the files that it led to."""
-    linked, real = (stream._bytes(folder + os.sep)[1:-1] for folder in (link, os.readlink(link)))
+    links[link] = os.readlink(link)
+    linked, real = (stream._bytes(folder + os.sep)[1:-1] for folder in (link, links[link]))
 
     @around(stream, "_bytes")
     def name_real_files(original: Any, content: Any) -> Any:

@@ -133,6 +133,29 @@ def test_a_large_run_evaluates_a_task_once_for_each_host(runner, tmp_path):
     assert inner == [("web1", False), ("web1", True), ("db1", False), ("db1", True)]
 
 
+@pytest.mark.parametrize("spec", ["2.18", *exhaustive("2.19")])
+def test_in_a_collection_only_the_task_with_an_edited_template_is_evaluated_again(
+    runner, tmp_path, spec
+):
+    files = {
+        "galaxy.yml": "{namespace: acme, name: shop}",
+        "roles/app/templates/app.j2": "{{ 1 }}",
+        "roles/app/tasks/main.yml": """
+            - {name: registering, command: uptime, register: said}
+            - {name: rendering, template: {src: app.j2, dest: /app}}
+            """,
+        "a.yml": "- {hosts: all, gather_facts: false, roles: [acme.shop.app]}",
+    }
+    write(tmp_path, files)
+    first = Case(playbook="a.yml", inventory=["h1,"], cwd=tmp_path, visits={})
+    _evaluated(runner, first, spec)
+    overlay = {(tmp_path / "roles/app/templates/app.j2").resolve(): b"{{ 2 }}"}
+
+    trace = _evaluated(runner, replace(first, overlay=overlay), spec).trace
+
+    assert [task.name for task in trace.tasks if not task.is_taken_over] == ["rendering"]
+
+
 def test_what_a_repeated_task_stored_stays_a_secret(runner, tmp_path):
     role = '- set_fact: {material: "{{ db_password }}"}'
     play = "- {hosts: all, gather_facts: false, roles: [app], tasks: [%s]}"

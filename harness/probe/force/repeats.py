@@ -13,12 +13,13 @@ read. A task that works out the name of a file to load never borrows, since it m
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import pickle
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Tuple
 
-from .. import settings
+from .. import collections, settings
 from ..accelerate import renders, templates
 from ..accelerate.fingerprints import Sources, digest_of
 from ..accelerate.readings import Reading, Source
@@ -140,14 +141,10 @@ def remember(
     if not settings.accelerate or (reading.is_open_ended and _on_offer is None):
         return None
     try:
-        pickled = pickle.dumps(consequences)
+        pickled = _pickled(consequences)
     except Exception:
         return None
-    # A link to a collection's checkout is gone with the run.
-    links = (path for path in settings.collection_paths if path.startswith(settings.scratch))
-    if any(os.fsencode(link) in pickled for link in links):
-        return None
-    lasting = (source for source in reading.sources if not _is_temporary(source))
+    lasting = {_by_real_path(source) for source in reading.sources if not _is_temporary(source)}
     found = [(source, sources.fingerprint(source)) for source in sorted(lasting)]
     if reading.is_open_ended:
         # Nothing has this fingerprint, so the visit can be borrowed, but not repeated.
@@ -161,6 +158,37 @@ def remember(
         "new-visits", (identity, occasion.written, occasion.turn, pickle.dumps(tuple(visit)))
     )
     return identity
+
+
+def consequences_of(visit: Remembered) -> list[Consequence]:
+    consequences: list[Consequence] = _Unpickler(io.BytesIO(visit.consequences)).load()
+    return consequences
+
+
+def _pickled(consequences: list[Consequence]) -> bytes:
+    file = io.BytesIO()
+    (_Pickler if collections.links else pickle.Pickler)(file).dump(consequences)
+    return file.getvalue()
+
+
+class _Pickler(pickle.Pickler):
+    """A link to a collection's checkout is gone with the run, so texts name its folder."""
+
+    def persistent_id(self, part: Any) -> str | None:
+        for link, folder in collections.links.items() if type(part) is str else ():
+            if link in part:
+                return str(part.replace(link, folder))
+        return None
+
+
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, text: str) -> str:
+        return text
+
+
+def _by_real_path(source: Source) -> Source:
+    kind, name, host = source
+    return (kind, real_path(name), host) if kind == "file" else source
 
 
 def _is_temporary(source: Source) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import pickle
 import types
 from typing import Any, NamedTuple
 
@@ -99,7 +98,9 @@ class Visit:
         """All that decides the visit, other than what it reads."""
         task, digest_of = self._task, fingerprints.digest_of
         own = [getattr(task, "_ds", None), task.args, task.name, task.action, task.loop]
-        inherited = [task.delegate_to, task.no_log, getattr(task, "collections", None)]
+        # As one text, since each play lists the same collections in a place of its own.
+        collections = " ".join(getattr(task, "collections", None) or ())
+        inherited = [task.delegate_to, task.no_log, str.__str__(collections)]
         role = task._role and task._role.get_name()
         spelled = fingerprints.spelled([*own, *inherited])
         written = digest_of((spelled, origin_of_task(task), self._stubs()))
@@ -132,7 +133,7 @@ class Visit:
         where = {"host": str(self._stage.host.name), "play": playbook.play_index}
         stream.emit("repeat", visit=earlier.identity, is_borrowed=is_borrowed, **where)
         self._files.rendered.update(earlier.rendered)
-        self._consequences = pickle.loads(earlier.consequences)
+        self._consequences = repeats.consequences_of(earlier)
         for method, parts in self._consequences:
             if method == "include":
                 arguments, own, needs = parts
