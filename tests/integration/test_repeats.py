@@ -139,7 +139,7 @@ def test_in_a_collection_only_the_task_with_an_edited_template_is_evaluated_agai
 ):
     files = {
         "galaxy.yml": "{namespace: acme, name: shop}",
-        "roles/app/templates/app.j2": "{{ 1 }}",
+        "roles/app/templates/app.j2": "{{ 1 }}\n",
         "roles/app/tasks/main.yml": """
             - {name: registering, command: uptime, register: said}
             - {name: rendering, template: {src: app.j2, dest: /app}}
@@ -149,7 +149,7 @@ def test_in_a_collection_only_the_task_with_an_edited_template_is_evaluated_agai
     write(tmp_path, files)
     first = Case(playbook="a.yml", inventory=["h1,"], cwd=tmp_path, visits={})
     _evaluated(runner, first, spec)
-    overlay = {(tmp_path / "roles/app/templates/app.j2").resolve(): b"{{ 2 }}"}
+    overlay = {(tmp_path / "roles/app/templates/app.j2").resolve(): b"{{ 2 }}\n"}
 
     trace = _evaluated(runner, replace(first, overlay=overlay), spec).trace
 
