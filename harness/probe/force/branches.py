@@ -16,6 +16,7 @@ from .. import record, settings
 from ..observe.origins import note_origin
 from .engine import Engine, trusted
 from .evaluations import Evaluations, Needs
+from .includes import Files, real_path
 from .pieces import Inclusion, Piece, pieces_of
 
 _BRANCHES = re.compile(r"\{%|\s(?:if|and|or)\s")
@@ -47,7 +48,7 @@ class Branches:
         is_condition = render["purpose"] == "condition" and render["parent"] is None
         if is_condition or render["host"] or render.get("untrusted") or not render["origin"]:
             return False
-        if render["text"] in self._done:
+        if render["text"] in self._done or _is_looked_up_again(render):
             return False
         return bool(_BRANCHES.search(render["text"])) or self._is_cut_short(render)
 
@@ -101,6 +102,13 @@ class Branches:
         note_origin(text, origin)
         render = functools.partial(self._engine.render_piece, text, folders)
         self._evaluations.evaluate(render, variables, path=path, needs=piece.needs, text=piece.test)
+
+
+def _is_looked_up_again(render: dict[str, Any]) -> bool:
+    """A variable may render a file in every task that reads it. A large run cuts it up once."""
+    if settings.lent_visits is None or render["parent"] is None:
+        return False
+    return _is_a_file(render["origin"]) and real_path(render["origin"][0]) in Files.rendered
 
 
 def _is_a_file(origin: Any) -> bool:
