@@ -81,6 +81,8 @@ def trigger_words(fault: Fault) -> str | None:
     parts = [f"when {' and '.join(clauses)}"] if clauses else []
     if fault.trigger.changes_any("check mode"):
         parts.append("in check mode")
+    if fault.test_playbook:
+        parts.append(f"with the values of {fault.test_playbook}")
     if not parts:
         parts.append("with the defaults")
     if fault.systems:

@@ -77,3 +77,12 @@ def test_faults_come_with_triggers_and_a_baseline_accepts_them(tmp_path):
     git_apply((tmp_path / "fix.patch").read_text(), tmp_path)
     assert "| string }}" in (tmp_path / "tasks/main.yml").read_text()
     assert "{{ app_keep_days }}" in (tmp_path / "templates/app.conf.j2").read_text()
+
+
+def test_a_file_that_is_no_yaml_is_an_error_at_its_line(tmp_path):
+    write(tmp_path, {"tasks/main.yml": "- debug:\n  when: 'a' in letters\n"})
+
+    done = check(tmp_path, "--format", "json")
+
+    [found] = json.loads(done.stdout)["findings"]
+    assert (done.returncode, found["file"], found["line"]) == (1, "tasks/main.yml", 2)

@@ -122,6 +122,9 @@ ABSENCES = ForcedRole(
             - uri: {url: "http://localhost/"}
               register: page
               until: page.status == 200  <<< skipped-result, ansible_check_mode=True
+            - command: status
+              register: state
+              until: "'up' in state.stdout"  <<< skipped-result, ansible_check_mode=True
             - {set_fact: {root: /srv}, when: "'web' in features"}
             - debug: {msg: "{{ root }}"}  <<< maybe-undefined, features=[]
             - debug: {msg: "{{ late }}"}  <<< maybe-undefined
@@ -150,6 +153,8 @@ ABSENCES = ForcedRole(
             - {debug: {msg: "{{ folder.stat.mode }}"}, when: folder.stat.exists}
             - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
             - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }}"}
+            - {command: status, register: state, until: state.rc == 0}
+            - {command: status, register: state, until: "state is skipped or 'up' in state.stdout"}
             - set_fact: wanted=false
             - {debug: {msg: "{{ build.stdout }}"}, when: wanted | bool}
             - {debug: {msg: "{{ build.stdout }}"}, when: wanted == true or wanted != false}

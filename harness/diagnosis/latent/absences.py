@@ -21,7 +21,8 @@ from harness.diagnosis.latent.route import Route
 from harness.diagnosis.latent.triggers import Test, Trigger, trigger_for
 from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.latent.waypoint import Assignment, Waypoint
-from harness.diagnosis.latent.worlds import Switch, World
+from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
+from harness.source.jinja_reads import mentions_in
 from harness.trace.sources import Place
 from harness.trace.values import dotted
 
@@ -48,7 +49,7 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             continue
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
-        is_own = setter is stop and reference.part[0]
+        is_own = setter is stop and reference.part
         key = (mention.path[:3], setter and setter.task.origin, is_own, texts, stop.needs)
         if key in settled or (key, reference.origin, mention.offset) in settled:
             continue
@@ -143,16 +144,30 @@ def _in_check_mode(reference: Reference, setter: Waypoint, lacks_it: Test) -> Tr
 def _of_own_result(reference: Reference) -> Hazard | None:
     """`until` is evaluated also on the result of a task that check mode has skipped."""
     stop, path = reference.stop, reference.mention.path
-    if reference.part[0] != "until" or not path[1:] or path[1] in results.in_check_mode(stop):
+    if reference.part[0] != "until" or not path[1:] or not results.is_skipped_in_check_mode(stop):
         return None
-    if not results.is_skipped_in_check_mode(stop):
+    is_there = path[1] in results.in_check_mode(stop)
+    if is_there and not (path[1] in results.OUTPUTS and _waits_for_output(reference)):
         return None
     trigger = trigger_for(stop, reference.conditions, also=World.is_check_mode)
     if trigger is None:
         return None
-    message = f"`{dotted(*path[:2])}` is read here, but check mode skips this task"
-    fix = "add a `default`, or skip the task when `ansible_check_mode`"
-    return _hazard(reference, SKIPPED_RESULT, message, trigger, is_firm=True, fix=fix)
+    message = f"`{dotted(*path[:2])}` is {'waited for' if is_there else 'read'} here"
+    message += ", but check mode skips this task"
+    fix = "give it `check_mode: false` if it changes nothing, or skip it when `ansible_check_mode`"
+    hazard = _hazard(reference, SKIPPED_RESULT, message, trigger, is_firm=True, fix=fix)
+    return replace(hazard, is_slow=is_there)
+
+
+def _waits_for_output(reference: Reference) -> bool:
+    """Whether `until` is false for a command that prints nothing, as the made-up one does."""
+    tries = [e for e in reference.stop.task.evaluations if e.path == reference.part]
+    telling = (CHECK_MODE.path, (reference.name,), (reference.name, "skipped"))
+    asks = (m for m in mentions_in(reference.text) if m.path in telling)
+    return not any(asks) and any(
+        one.clause is None and one.truth is False and not (one.stand_ins or one.supposes)
+        for one in tries
+    )
 
 
 def _may_miss_its_file(reference: Reference, setter: Waypoint) -> bool:

@@ -177,12 +177,16 @@ def _of_mismatch(tried: FailedTry, mismatch: Mismatch) -> Hazard | None:
     if use is None or not _has_all_its_keys(tried, use, mismatch):
         return None
     hazard = _conditional(tried, _missing_key(tried, use, mismatch))
+    if hazard is None or not hazard.trigger.changes or _is_a_result(use):
+        return hazard
     # A key that the project knows of may be the user's to add, along with an option.
     key = str(mismatch.key)
-    is_known = tried.vocabulary.is_optional_key(key) or tried.vocabulary.is_documented_key(key)
-    if hazard and is_known and hazard.trigger.changes and not _is_a_result(use):
-        return None
-    return hazard
+    if not tried.vocabulary.is_optional_key(key):
+        return None if tried.vocabulary.is_documented_key(key) else hazard
+    if use.name in tried.stop.loop_names:
+        # The option is the role's, and says nothing of one item.
+        return replace(hazard, unconfirmed="warns")
+    return replace(hazard, finding=replace(hazard.finding, severity="warning"))
 
 
 def _is_a_gap(tried: FailedTry, mismatch: Mismatch) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.diagnosis.finding import Finding, located, related
-from harness.diagnosis.latent.malformed import KEEP_AS_TEXT, SYNTAX
+from harness.diagnosis.latent.malformed import FAILING, KEEP_AS_TEXT, SYNTAX
 from harness.diagnosis.latent.spelling import MISSPELLED
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import alike, is_typo
@@ -23,10 +23,26 @@ from harness.source.definitions import Definition
 from harness.source.file import SourceFile
 from harness.source.jinja_reads import mentions_in
 from harness.trace.events import Origin
+from harness.trace.model import Trace
 from harness.trace.sources import Place, Sources
 from harness.trace.values import Value
 
 UNREAD, AGAINST_SPEC = "unread-variable", "default-against-spec"
+
+
+def unreadable_file(trace: Trace) -> Iterator[Finding]:
+    """The one at which Ansible has stopped, if it is no YAML."""
+    origin = trace.fatal.origin if trace.fatal else None
+    if origin and trace.fatal and not trace.sources.is_encrypted(origin.file):
+        file = trace.sources.file(origin.file)
+        if file.root is None and origin.file.endswith((".yml", ".yaml")):
+            yield Finding(
+                rule=FAILING,
+                severity="error",
+                message="this is no valid YAML, so nothing that needs the file was checked",
+                fix="",
+                **located(trace.sources.of_line(origin)),
+            )
 
 
 def broken_values(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]:

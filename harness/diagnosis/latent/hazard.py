@@ -30,6 +30,8 @@ class Hazard:
     is_unconditional: bool = False
     # Whether the operating system has chosen a file of variables that lacks it.
     is_of_its_system: bool = False
+    # Whether a run would take too long to fail, as one that retries does.
+    is_slow: bool = False
 
     @property
     def identity(self) -> tuple[object, ...]:

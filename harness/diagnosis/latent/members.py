@@ -64,9 +64,11 @@ def _optional_keys(references: list[Reference]) -> Iterator[Hazard]:
     by_key: dict[tuple[str, object], list[Reference]] = {}
     for reference in references:
         stop, path = reference.stop, reference.mention.path
-        is_item = stop.loop and path[0] == (stop.task.loop_var or "item") and len(path) == 2
-        if is_item and not stop.is_astray and not stop.source_of_items(path):
-            by_key.setdefault(("".join(stop.loop[0].text.split()), path[1]), []).append(reference)
+        loops = (one for one in (stop, *stop.includes[::-1]) if one.loop)
+        owner = next((one for one in loops if path[0] == (one.task.loop_var or "item")), None)
+        if owner and len(path) == 2 and not stop.is_astray and not stop.source_of_items(path):
+            looped = "".join(owner.loop[0].text.split())
+            by_key.setdefault((looped, path[1]), []).append(reference)
     for (_, key), reads in by_key.items():
         optional = next((read for read in reads if read.mention.demand == "optional"), None)
         if optional is None or any(read.stop.is_barrier for read in reads):

@@ -140,7 +140,7 @@ class _Search:
             return
         if "notified" in stop.needs:
             handler = next((outer for outer in stop.includes if "notified" in outer.needs), stop)
-            yield any(world.runs(notifier) for notifier in stop.route.notifiers_of(handler))
+            yield any(_may_run(world, one) for one in stop.route.notifiers_of(handler))
         for barrier in _barriers(world, stop):
             yield not _blocks(world, barrier)
         yield _is_coherent(world)
@@ -151,6 +151,13 @@ def _neighbours(world: World, changes: Changes) -> Iterator[Changes]:
     for switch in dict.fromkeys(reversed(world.consulted)) if len(changes) < _MOST_CHANGES else ():
         for value in world.others.get(switch, ()):
             yield {**changes, switch: value}
+
+
+def _may_run(world: World, stop: Waypoint) -> bool:
+    try:
+        return world.runs(stop) is not False
+    except WouldFail:
+        return False
 
 
 def _barriers(world: World, stop: Waypoint) -> list[Waypoint]:

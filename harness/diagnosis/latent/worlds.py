@@ -167,7 +167,12 @@ class World(Evaluator):
             is_free = self.is_lenient and bool(met) and not is_pinned
         else:
             attempt = self.item[1] if self.item and self.item[0] is context.stop else None
-            is_as_forced = self._departures == departures
+            # For an item that has failed there, what a made-up result gave is as good as any.
+            chosen = (
+                s for s in self.consulted[consulted:] if s in self.changed or s.kind == "result"
+            )
+            is_of_the_item = attempt is not None and not any(chosen)
+            is_as_forced = self._departures == departures or is_of_the_item
             observed = context.stop.observed(attempt).get(spelled(node)) if is_as_forced else None
             is_decided = any(map(self._decides, self.consulted[consulted:]))
             is_decided = is_decided or (is_as_forced and any(map(_is_of_the_system, met)))
@@ -345,7 +350,8 @@ def _values_for(default: Any, path: ValuePath, stop: Waypoint) -> list[Any]:
         wider = ({**default, key: SOME_TEXT} for key in others)
         return [default, *wider, {} if default else {SOME_TEXT: SOME_TEXT}]
     if isinstance(default, list):
-        return [default, *([*default, item] for item in others), [] if default else [SOME_TEXT]]
+        longer = ([*default, item] for item in others)
+        return [default, *longer, [] if default else [SOME_TEXT], *others]
     if isinstance(default, int | float):
         above = (n + 1 for n in stop.route.constants_for(path) if isinstance(n, int))
         return list(dict.fromkeys([default, *others, *above, int(not default)]))

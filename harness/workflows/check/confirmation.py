@@ -30,7 +30,7 @@ _GATHERING = ("setup", "gather_facts")
 def case_under(hazard: Hazard, case: Case) -> Case | None:
     """None if the trigger holds something that cannot be set."""
     trigger, stop = hazard.trigger, hazard.stop
-    if stop.is_astray or "rescued" in stop.needs:
+    if stop.is_astray or "rescued" in stop.needs or hazard.is_slow:
         return None
     if trigger.changes_any("clause") or not trigger.is_known:
         return None

@@ -26,6 +26,8 @@ class Fault:
     patched: bool = False
     # Whether the baseline has it.
     known: bool = False
+    # The role's test playbook, if the trigger starts from its values and not from the defaults.
+    test_playbook: str | None = None
 
     @property
     def code(self) -> str:

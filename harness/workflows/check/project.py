@@ -257,6 +257,11 @@ class _Project:
         sources, cwd = self._results[-1].trace.sources, self._base.cwd
         specs = [file for file in self._files.guides if "/meta/" in file.path]
         declared = [
+            *(
+                one
+                for result in self._results
+                for one in declarations.unreadable_file(result.trace)
+            ),
             *declarations.broken_values(self._vocabulary, sources),
             *declarations.unread_variables(self._vocabulary, sources),
             *declarations.defaults_against_specs(specs, self._vocabulary, sources),
@@ -300,7 +305,12 @@ class _Project:
         needs = hazard.stop.needs - {"item"}
         if hazard.stop.has_empty_loop:
             needs |= {"item"}
-        return Fault(finding, hazard.trigger, labels, needs, bool(confirmation)), confirmation
+        is_of_a_test = sighting.subject.is_optional and not hazard.is_unconditional
+        test = sighting.subject.name if is_of_a_test else None
+        fault = Fault(
+            finding, hazard.trigger, labels, needs, bool(confirmation), test_playbook=test
+        )
+        return fault, confirmation
 
 
 def _with_further_line(fault: Fault, further: Finding) -> Fault:
