@@ -80,9 +80,10 @@ def test_faults_come_with_triggers_and_a_baseline_accepts_them(tmp_path):
 
 
 def test_a_file_that_is_no_yaml_is_an_error_at_its_line(tmp_path):
-    write(tmp_path, {"tasks/main.yml": "- debug:\n  when: 'a' in letters\n"})
+    write(tmp_path, {"tasks/main.yml": "- user:\n    password: 'hunter2' x\n"})
 
     done = check(tmp_path, "--format", "json")
 
     [found] = json.loads(done.stdout)["findings"]
     assert (done.returncode, found["file"], found["line"]) == (1, "tasks/main.yml", 2)
+    assert "hunter2" not in done.stdout

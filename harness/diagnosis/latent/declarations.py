@@ -14,6 +14,7 @@ from harness.diagnosis.latent.spelling import MISSPELLED
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import alike, is_typo
 from harness.diagnosis.remedies import Respell
+from harness.secrets.names import has_sensitive_name, is_sensitive_name
 from harness.shapes import specs
 from harness.shapes.kinds import article
 from harness.shapes.shape import Shape
@@ -41,7 +42,7 @@ def unreadable_file(trace: Trace) -> Iterator[Finding]:
                 severity="error",
                 message="this is no valid YAML, so nothing that needs the file was checked",
                 fix="",
-                **located(trace.sources.of_line(origin)),
+                **located(Place(origin.file, origin.line)),
             )
 
 
@@ -54,6 +55,9 @@ def broken_values(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]
                 for node in _templates_in(made.value):
                     line, column = yaml.position(node)
                     place = sources.of_text(Origin(made.file.path, line, column))
+                    if is_sensitive_name(name) or has_sensitive_name(made.file.line(line)):
+                        # No run has read it, so nothing would take the secret out of its line.
+                        place = Place(made.file.path, line)
                     yield from _slips_in(node.value, place, vocabulary)
 
 

@@ -6,6 +6,7 @@ other value is `UNKNOWN`. A subclass says what the variables hold.
 """
 
 import enum
+import functools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -66,6 +67,20 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def is_true(value: object) -> bool:
     return str(value).lower() in (*TRUE_WORDS, "1")
+
+
+@functools.lru_cache(maxsize=4096)
+def outputs_of(text: str) -> list[nodes.Expr]:
+    template = jinja.parse(text)
+    return template.outputs if template else []
+
+
+@functools.lru_cache(maxsize=8192)
+def source_of(node: nodes.Node, text: str) -> str:
+    template = jinja.parse(text.strip())
+    assert template is not None
+    assert isinstance(node, nodes.Expr)
+    return " ".join(template.source(node).split())
 
 
 class WouldFail(Exception):

@@ -1,5 +1,6 @@
 """Code that Ansible cannot read, whatever the values are: bad Jinja, unknown plugins, bad tasks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from harness.shapes.signatures import FILTERS, TESTS
 from harness.source import jinja
 from harness.trace.errors import cause_in, gist_of, summary_of
 from harness.trace.events import Render
+from harness.trace.sources import Place
 
 SYNTAX, UNKNOWN_PLUGIN, FAILING = "template-syntax", "unknown-plugin", "failing-expression"
 KEEP_AS_TEXT = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
@@ -31,8 +33,11 @@ def unloadable_tasks(route: Route) -> Iterator[Hazard]:
             continue
         beside = [s for s in route.stops if s.task.origin and s.task.origin.file == use.origin.file]
         stop = min(beside or route.stops[:1], key=lambda stop: stop.is_astray)
-        message = f"Ansible {trace.ansible} cannot load this task: {summary_of(use.name)}"
-        place = trace.sources.of_line(use.origin)
+        # No run has shown which parts of it are secret, so none is quoted but the keys at fault.
+        reason, _, quoted = summary_of(use.name).partition(": ")
+        reason += f": {quoted}" if re.fullmatch(r"[\w.]+, [\w.]+", quoted) else ""
+        message = f"Ansible {trace.ansible} cannot load this task: {reason}"
+        place = Place(use.origin.file, use.origin.line)
         finding = finding_at(stop, place, FAILING, message.rstrip("."), fix="", task=None)
         yield Hazard(finding, stop, Trigger(is_known=False), "stands", is_unconditional=True)
 

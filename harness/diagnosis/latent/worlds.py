@@ -23,6 +23,8 @@ from harness.diagnosis.latent.expressions import (
     Evaluator,
     WouldFail,
     is_true,
+    outputs_of,
+    source_of,
 )
 from harness.diagnosis.latent.results import SOME_TEXT
 from harness.diagnosis.latent.waypoint import (
@@ -32,7 +34,6 @@ from harness.diagnosis.latent.waypoint import (
     sole_expression,
     spelled,
 )
-from harness.source import jinja
 from harness.trace.values import Hidden, Opaque, Value, ValuePath
 
 # Others may define a variable anew in these, without editing the project.
@@ -158,7 +159,7 @@ class World(Evaluator):
         departures, first_met, consulted = self._departures, len(self._met), len(self.consulted)
         value = self._defined(node, context)
         met = set(self._met[first_met:])
-        switch = Switch("clause", (_source(node, context.text),))
+        switch = Switch("clause", (source_of(node, context.text),))
         if not isinstance(node, nodes.Test) or node.name not in ("defined", "undefined"):
             self.clauses[switch] = met
         is_pinned = not self.pinned.isdisjoint(met)
@@ -324,6 +325,9 @@ class World(Evaluator):
         template = next((part for part in parts if part.is_template), None)
         # `set_fact` renders at once, and any other variable where it is read.
         is_early = made is not None and made.stop.task.short_action == "set_fact"
+        if is_early and any(part.is_secret for part in parts):
+            # What it was made from is hidden, and may be a made-up result.
+            self._departures += 1
         if template is None:
             value = _plain(stored.at(*path[1:]))
             # It also makes a bool of the text in `done=false`.
@@ -332,7 +336,7 @@ class World(Evaluator):
         text = template.text or ""
         inner, node = Context(stop, text, depth=context.depth + 1), sole_expression(text)
         if node is None:
-            for output in _outputs_of(text):
+            for output in outputs_of(text):
                 self._value(output, inner)
             return UNKNOWN
         value = self._value(node, inner)
@@ -395,17 +399,3 @@ def _member(value: Any, path: ValuePath) -> Any:
             return value if value is ABSENT else UNKNOWN
         value = value.get(step, ABSENT)
     return value
-
-
-@functools.lru_cache(maxsize=4096)
-def _outputs_of(text: str) -> list[nodes.Expr]:
-    template = jinja.parse(text)
-    return template.outputs if template else []
-
-
-@functools.lru_cache(maxsize=8192)
-def _source(node: nodes.Node, text: str) -> str:
-    template = jinja.parse(text.strip())
-    assert template is not None
-    assert isinstance(node, nodes.Expr)
-    return " ".join(template.source(node).split())

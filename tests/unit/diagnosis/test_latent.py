@@ -16,10 +16,12 @@ from harness.diagnosis.latent.spelling import undefined_on
 from harness.diagnosis.latent.vocabulary import ProjectFiles, Vocabulary
 from harness.diagnosis.likeness import alike
 from harness.source.file import SourceFile
+from harness.trace.model import Trace
 from harness.trace.values import dotted
 from tests.scenarios import saved
 from tests.scenarios.latent import ABSENCES, BREAKAGES, DECLARATIONS, SPELLINGS
 from tests.scenarios.scenario import V2_22, each_run
+from tests.support import write
 
 PROJECTS = (BREAKAGES, ABSENCES, SPELLINGS, DECLARATIONS)
 
@@ -93,3 +95,13 @@ def test_an_input_is_needed_unless_each_read_allows_for_its_absence(tmp_path):
 )
 def test_a_slip_is_told_from_a_sibling(name, known, is_a_slip):
     assert alike(name, [known]) == [known] * is_a_slip
+
+
+def test_a_broken_value_that_no_run_has_read_is_not_quoted_if_it_may_be_secret(tmp_path):
+    files = {"vars/Suse.yml": 'db_password: "hunter{{2"', "tasks/main.yml": "- {{ db_password }}"}
+    code = [SourceFile(str(write(tmp_path, files) / name)) for name in files]
+
+    [finding] = broken_values(Vocabulary(ProjectFiles(code, [])), Trace().sources)
+
+    assert (finding.rule, finding.line) == ("template-syntax", 1)
+    assert "hunter" not in repr(finding)
