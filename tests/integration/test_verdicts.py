@@ -141,3 +141,13 @@ def test_a_stub_with_a_status_fails_as_a_module_does(run_project):
 
     assert [task.status for task in result.trace.tasks] == ["ok", "failed"]
     assert (result.outcome, result.warnings) == ("fail", [])
+
+
+def test_files_that_may_all_include_each_other_are_gone_through_once(run_project):
+    files = {f"part-{number}.yml": '- include_tasks: "part-{{ next }}.yml"' for number in range(14)}
+    choosing = """{include_tasks: "part-{{ choice.stdout }}.yml", when: choice.stdout != ''}"""
+    files["play.yml"] = play("{command: choose, register: choice}", choosing)
+
+    result = run_project("latest", {**files, "hosts.yml": "all: {hosts: {h: }}"})
+
+    assert len(unreached_in(result)) == len(files)

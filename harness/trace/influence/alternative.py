@@ -141,8 +141,9 @@ class Alternative:
     def leave_out(
         self, host: str | None, tasks: Iterable[PlannedTask], way: Way, source: MadeUp
     ) -> None:
+        is_outermost = not self._entered
         for planned in tasks:
-            # A file may include itself.
+            # Files may include each other, and each need be gone through only once.
             if planned.origin is None or (planned.origin, host) in self._entered:
                 continue
             unreached = LeftOut(planned.origin, host, way, source)
@@ -150,7 +151,8 @@ class Alternative:
             self._entered.add((planned.origin, host))
             self.may_differ(host, planned, source)
             self.may_fail(host, planned, source)
-            self._entered.remove((planned.origin, host))
+            if is_outermost:
+                self._entered.clear()
 
     def may_differ(self, host: str | None, planned: PlannedTask, source: MadeUp) -> None:
         """Puts in doubt all that the task would do, going by how it is written."""
