@@ -25,6 +25,7 @@ app_mode: plain
   when: app_version is not skipped
 - debug: {msg: "the assert keeps this away: {{ app_port + 'x' }}"}
   when: app_mode == 'other'
+- import_tasks: "{{ app_extra_tasks }}"
 - template: {src: app.conf.j2, dest: /etc/app.conf}
 """,
     "templates/app.conf.j2": """\

@@ -8,7 +8,7 @@ from ansible.errors import AnsibleParserError
 from ansible.playbook import helpers
 
 from .. import settings, stream
-from ..observe.errors import message_of, origin_of_error
+from ..observe.errors import causes, message_of, origin_of_error
 from ..observe.origins import origin_of
 from ..patching import around, rebind
 from . import isolation
@@ -27,6 +27,10 @@ def _load_tasks(original: Any, ds: Any, *args: Any, **kwargs: Any) -> Any:
         try:
             tasks += original([entry], *args, **kwargs)
         except AnsibleParserError as error:
+            classes = " ".join(type(cause).__name__ for cause in causes(error))
+            if "Undefined" in classes or "Vault" in classes:
+                # A real run may have the variable or the password. The task counts as unchecked.
+                continue
             origin = origin_of_error(error) or origin_of(entry)
             stream.emit(
                 "unsupported", kind="task", action="", name=message_of(error), origin=origin
