@@ -32,16 +32,18 @@ _COMPILE_CONTEXT: Any = getattr(
 
 
 class _Compiled:
-    def __init__(self, code: Any) -> None:
+    def __init__(self, code: Any, is_partly_watched: bool) -> None:
         self.code = code
-        # Found out on second use, since that takes another parse.
-        self.is_reusable: bool | None = None
+        self.is_partly_watched = is_partly_watched
+        # Found out on second use, since that takes another parse. A forced run takes any one
+        # result of chance for all, and sees no file change.
+        self.is_reusable: bool | None = True if settings.force else None
 
 
 # By the template's text, and the settings spelled out.
 _compiled: dict[tuple[str, str], _Compiled] = {}
-# Those of earlier runs: the marshalled code, and whether it is reusable.
-_earlier: dict[tuple[str, str], tuple[bytes, bool | None]] = {}
+# Those of earlier runs: the marshalled code, and whether it is only partly watched.
+_earlier: dict[tuple[str, str], tuple[bytes, bool]] = {}
 _expression: str | None = None
 
 
@@ -55,16 +57,16 @@ def forget() -> None:
     _compiled.clear()
 
 
-def take_over(kept: dict[tuple[str, str], tuple[bytes, bool | None]]) -> None:
+def take_over(kept: dict[tuple[str, str], tuple[bytes, bool]]) -> None:
     _earlier.update(kept)
 
 
-def to_pass_on() -> dict[tuple[str, str], tuple[bytes, bool | None]]:
-    """What this run has compiled or found out, for `take_over` in another."""
+def to_pass_on() -> dict[tuple[str, str], tuple[bytes, bool]]:
+    """What this run has compiled, for `take_over` in another."""
     return {
-        key: (marshal.dumps(known.code), known.is_reusable)
+        key: (marshal.dumps(known.code), known.is_partly_watched)
         for key, known in _compiled.items()
-        if key not in _earlier or _earlier[key][1] != known.is_reusable
+        if key not in _earlier
     }
 
 
@@ -92,25 +94,34 @@ def _compile_once(original: Any, environment: Any, source: Any, *args: Any, **kw
     if known is None:
         if len(_compiled) >= MOST_TEMPLATES:
             forget()
-        known = _compiled[key] = _Compiled(compile_it())
-        # A generator that could not watch the whole template says so to each task that uses it.
-        if record.current is not None and record.current.truncated:
-            known.is_reusable = False
-        return known.code
-    if known.is_reusable is None:
+        known = _compiled[key] = _compiled_anew(compile_it)
+    elif known.is_reusable is None:
         tree = environment.parse(source) if is_text else source
         known.is_reusable = not _is_partly_run_by_the_compiler(tree)
-    if known.is_reusable:
-        return known.code
-    return compile_it()
+    if known.is_reusable is False:
+        return compile_it()
+    if known.is_partly_watched and record.current:
+        record.current.truncated = True
+    return known.code
+
+
+def _compiled_anew(compile_it: Callable[[], Any]) -> _Compiled:
+    """A generator that cannot watch all of a template says so by marking the task as truncated."""
+    seen = record.current
+    if seen is None:
+        return _Compiled(compile_it(), False)
+    was_truncated, seen.truncated = seen.truncated, False
+    try:
+        return _Compiled(compile_it(), seen.truncated)
+    finally:
+        seen.truncated = seen.truncated or was_truncated
 
 
 def _of_an_earlier_run(key: tuple[str, str]) -> _Compiled | None:
     if key not in _earlier:
         return None
-    code, is_reusable = _earlier[key]
-    known = _compiled[key] = _Compiled(marshal.loads(code))
-    known.is_reusable = is_reusable
+    code, is_partly_watched = _earlier[key]
+    known = _compiled[key] = _Compiled(marshal.loads(code), is_partly_watched)
     # The code will ask the journal for its text.
     journal.key_of(key[0])
     return known

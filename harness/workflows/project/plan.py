@@ -109,7 +109,8 @@ class Plan:
         known = _groups_read_by(self.roles) if self.playbooks else []
         for playbook, top in self.playbooks.items():
             files = _with_imports(playbook)
-            used = self._roles_of(files)
+            # One that lies in a role's own folder names it by its path.
+            used = [*self._roles_of(files), *self.roles.keys() & {playbook.resolve().parent}]
             code = [*files, *(file for role in used for file in _code(role))]
             groups = [group for file in files for group in layout.targeted_groups(file)]
             groups += [*groups_read(files), *_groups_read_by(set(used) - set(self.roles)), *known]
