@@ -39,6 +39,8 @@ BREAKAGES = ForcedRole(
             server: {host: a, limits: {files: 9}}
             extras: {}
             peers: []
+            leader: nobody
+            checks: [{name: cpu}, {name: disk, options: [a]}]
             log_dir: "{{ log_dir | default('/var/log') }}"  <<< failing-expression, tls=True
             """,
         TASKS: """
@@ -73,6 +75,7 @@ BREAKAGES = ForcedRole(
             - {debug: {msg: "{{ extras.user }} {{ peers[0] }}"}, when: tls}
             - {debug: {msg: "{{ mode | acme.tools.shout }}"}, when: tls}
             - {debug: {msg: !unsafe "{{ port | }}"}, when: tls}
+            - {debug: {msg: "{{ hostvars[leader].zone }}"}, when: tls}
             """,
         "roles/app/templates/mode-plain.j2": "plain",
         "roles/app/templates/mode-solo.j2": """
@@ -85,6 +88,11 @@ BREAKAGES = ForcedRole(
             {% if mode in ['mirror'] %}
             next {{ port - 1 }}  <<< wrong-type, mode='mirror'
             {% endif %}
+            {% for item in checks %}
+            {% if item.options is defined and item.options is iterable %}
+            {% for option in item.options %}{{ option }}{% endfor %}
+            {% endif %}
+            {% endfor %}
             """,
     },
     releases=(V2_18, V2_22),
@@ -152,6 +160,7 @@ ABSENCES = ForcedRole(
             - debug: {msg: "{{ build.stdout | default('') }} {{ root if root is defined else 0 }}"}
             - {debug: {msg: "{{ folder.stat.mode }}"}, when: folder.stat.exists}
             - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
+            - {debug: {msg: "{{ item }}"}, loop: "{{ build.stdout_lines }}", when: rebuild and item}
             - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }}"}
             - {command: status, register: state, until: state.rc == 0}
             - {command: status, register: state, until: "state is skipped or 'up' in state.stdout"}
@@ -223,6 +232,8 @@ SPELLINGS = ForcedRole(
             - debug: {msg: "{{ backup_host }} {{ backup_hosts }}"}
             - {debug: {msg: "{{ zone }}"}, when: zone is defined}
             - {debug: {msg: "{{ item }}"}, loop: [a]}
+            - getent: {database: group}
+            - debug: {msg: "{{ getent_group.results }}"}
             """,
     },
 )

@@ -34,6 +34,7 @@ from harness.diagnosis.refusals import refused_at
 from harness.diagnosis.remedies import Respell
 from harness.diagnosis.rules import wrong_type
 from harness.shapes.kinds import article
+from harness.source.jinja_reads import mentions_in
 from harness.trace.errors import is_about_a_missing_library, summary_of
 from harness.trace.events import Render
 from harness.trace.lineage import Use
@@ -203,7 +204,7 @@ def _is_a_gap(tried: FailedTry, mismatch: Mismatch) -> bool:
 
 def _has_all_its_keys(tried: FailedTry, use: Use, mismatch: Mismatch) -> bool:
     root = use.root
-    if root.name in tried.task.register:
+    if root.name in (*tried.task.register, "hostvars") or _is_asked_for_first(tried, mismatch):
         return False
     if not _is_a_result(use):
         return tried.is_all_written()
@@ -211,6 +212,13 @@ def _has_all_its_keys(tried: FailedTry, use: Use, mismatch: Mismatch) -> bool:
     # `members.py` knows the keys of a single result.
     is_of_loop = mismatch.value.at("results") is not None and root.setter[0].loop is not None
     return is_of_loop and not root.path
+
+
+def _is_asked_for_first(tried: FailedTry, mismatch: Mismatch) -> bool:
+    """In a template's own loop, `item.key is defined` holds for other items than the failed one."""
+    mentions = (m for need in tried.evaluation.needs for m in mentions_in(need.text))
+    local = (m for m in mentions if m.name in tried.stop.local_names)
+    return any(m.demand == "optional" and m.path[-1] == mismatch.key for m in local)
 
 
 def _wrong_type(tried: FailedTry, mismatch: Mismatch) -> Finding:

@@ -79,12 +79,14 @@ class FailedTry:
         return bool(given) and (not uses or any(use.name in given for use in uses))
 
     def is_all_written(self) -> bool:
-        """Whether no fact, result or lookup went into it."""
+        """Whether no fact, result, lookup or encrypted value went into it."""
         for use in self.uses():
             if use.setter and use.setter[0].short_action not in _SET_BY_THE_PROJECT:
                 return False
             is_of_ansible = use.name.startswith("ansible_") or use.name in _OF_THE_INVENTORY
             if is_of_ansible or use.name in self.task.register or use.host:
+                return False
+            if use.value and use.value.kind == "vault":
                 return False
             if use.layer and use.layer.source in ("facts", "magic"):
                 return False

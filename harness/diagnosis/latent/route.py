@@ -90,6 +90,12 @@ class Route:
         if is_blind:
             self.first_blind_load = min(self.first_blind_load, stop.index)
 
+    @cached_property
+    def fact_patterns(self) -> set[str]:
+        """For the facts that real modules may set, unless those could have any name."""
+        calls = (call for stop in self.stops for call in stop.task.calls)
+        return {pattern for call in calls for pattern in call.unknowns.facts} - {"*"}
+
     def _distinct(self, stops: Iterator[Waypoint]) -> Iterator[Waypoint]:
         """A visit that repeats another, and is reached in the same way, shows nothing new."""
         seen: set[object] = set()

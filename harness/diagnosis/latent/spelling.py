@@ -9,6 +9,7 @@ at fault too if one line can do without it, and another that the same run reache
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from harness.diagnosis.finding import related
@@ -105,6 +106,8 @@ class _Unknown:
         self._is_expected |= any(
             f"{mark}{self._name}" in vocabulary.definitions for mark in ("_", "__")
         )
+        # Such as `getent_group`, which a real `getent` sets.
+        self._is_expected |= any(fnmatchcase(self._name, glob) for glob in stop.route.fact_patterns)
         self._is_lone = vocabulary.mentions(self._name) <= 2 and not self._is_documented
         self._alike = vocabulary.names_like(self._name)
 

@@ -205,7 +205,12 @@ class Waypoint:
         if self.task.loop is None:
             return self.conditions
         loop_var = self.task.loop_var or "item"
-        return tuple(c for c in self.conditions if not jinja.mentions(c.text, loop_var))
+        parts = (
+            condition._replace(text=text)
+            for condition in self.conditions
+            for text in _apart_from(loop_var, condition.text)
+        )
+        return tuple(parts)
 
     def conditions_before(self, evaluation: Evaluation) -> tuple[Condition, ...]:
         """What must hold for a real run to evaluate this part of the task."""
@@ -315,3 +320,14 @@ def sole_expression(text: str) -> nodes.Expr | None:
 def spelled(node: nodes.Node) -> str:
     """Equal for two expressions that differ only in spaces, quotes and brackets."""
     return repr(node)
+
+
+def _apart_from(name: str, condition: str) -> list[str]:
+    """The condition if it does not have the name, or else what stands before an `and` with it."""
+    if not jinja.mentions(condition, name):
+        return [condition]
+    template = jinja.parse(condition)
+    match template.outputs if template else None:
+        case [nodes.And(left=left)] if template:
+            return _apart_from(name, template.source(left))
+    return []

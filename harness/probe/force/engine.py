@@ -149,7 +149,7 @@ class Engine:
         scope = scope_of_task(self._task)
         runs_its_plugin = self._runs_its_plugin(scope)
         # Making up a result means reading the module, and most results are thrown away.
-        is_gathering = self._task.action.endswith(("setup", "_facts"))
+        is_gathering = self._task.action.endswith(("setup", "_facts", "getent"))
         if not (runs_its_plugin or is_gathering or self._task.register or settings.stubs):
             assert record.current is not None
             record.current.attempt.setdefault("plugin_args", snapshot(arguments))

@@ -84,17 +84,21 @@ class Agenda(Generic[T]):
         """
         runner.keep_warm(runner.jobs * cells_at_once)
         at_once = max(1, runner.jobs // cells_at_once)
-        spare = 0
         started: list[futures.Future[T]] = []
+
+        def keep_busy(cases: int) -> list[futures.Future[T]]:
+            running = [result for result in started if not result.done()]
+            for ready in self._ready()[: max(0, cases - len(running))]:
+                ready.subject = _with_lent_visits(ready)
+                ready.result = _in_a_thread(check, ready.subject)
+                running.append(ready.result)
+                started.append(ready.result)
+            return running
+
+        spare = 0
         try:
             while self._fill_up(at_once + spare):
-                entry = self._waiting[0]
-                running = [result for result in started if not result.done()]
-                for ready in self._ready()[: max(0, at_once + spare - len(running))]:
-                    ready.subject = _with_lent_visits(ready)
-                    ready.result = _in_a_thread(check, ready.subject)
-                    running.append(ready.result)
-                    started.append(ready.result)
+                entry, running = self._waiting[0], keep_busy(at_once + spare)
                 if entry.result is None or not entry.result.done():
                     futures.wait(running, return_when=futures.FIRST_COMPLETED)
                     continue
@@ -106,6 +110,8 @@ class Agenda(Generic[T]):
                 self._strike_off(entry, traces[0] if traces else None)
                 # It runs while another's traces are read. The first has the most to pass on.
                 spare = min(1, runner.jobs - 1)
+                # Before the caller spends its time on the result.
+                keep_busy(at_once + spare)
                 yield entry.subject, result
             futures.wait(started)
         except BaseException:
