@@ -27,7 +27,7 @@ def role(bench: Bench) -> Iterator[Row]:
 
 def repository(bench: Bench) -> Iterator[Row]:
     write_repository(bench.folder / "project", roles=bench.scaled(37))
-    lint = _lint(bench, ".")
+    lint = _lint(bench)
     for command, times in (("check", 1), ("upgrade", 4)):
         ours, coverage = _harness(bench, command, ".")
         work = f"`{command}` of a repository of {coverage['tasks']:,} tasks"
@@ -37,13 +37,14 @@ def repository(bench: Bench) -> Iterator[Row]:
         yield table.within(f"{work}, not checked", coverage["tasks"], unchecked, 0.1, "tasks")
 
 
-def _lint(bench: Bench, path: str) -> Cost:
+def _lint(bench: Bench, *paths: str) -> Cost:
+    """With no path it finds all of the project's files, which with `.` it does not."""
     project = bench.folder / "project"
     tools = Path(ensure(resolve(_releases(bench)[0], [_LINT])[0]).interpreter).parent
     lint = ["env", f"PATH={tools}{os.pathsep}{os.environ['PATH']}", "ansible-lint", "--offline"]
     # Untimed, to leave bytecode.
     run([*lint, "--version"], project)
-    return run([*lint, path], project, status=2)
+    return run([*lint, *paths], project, status=2)
 
 
 def _harness(bench: Bench, command: str, path: str) -> tuple[Cost, dict[str, int]]:

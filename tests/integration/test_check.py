@@ -88,3 +88,18 @@ def test_a_file_that_is_no_yaml_is_an_error_at_its_line(tmp_path):
     [found] = json.loads(done.stdout)["findings"]
     assert (done.returncode, found["file"], found["line"]) == (1, "tasks/main.yml", 2)
     assert "hunter2" not in done.stdout
+
+
+def test_a_system_whose_variables_have_a_gap_is_tried_beside_its_family(tmp_path):
+    whole = "package: app\nservice: app"
+    tasks = """
+        - include_vars: "{{ ansible_distribution }}-{{ ansible_distribution_major_version }}.yml"
+        - debug: {msg: "{{ package }} {{ service }}"}
+        """
+    files = {"vars/Debian-12.yml": whole, "vars/Debian-10.yml": whole, "tasks/main.yml": tasks}
+    write(tmp_path, {**files, "vars/Debian-11.yml": "package: app"})
+
+    [found] = json.loads(check(tmp_path, "--format", "json").stdout)["findings"]
+
+    assert (found["variable"], found["line"]) == ("service", 2)
+    assert "Debian 11" in found["trigger"]

@@ -108,7 +108,8 @@ class _PlanForCheck(Plan):
         untried = [system for key, system in gaps.items() if key not in tried]
         for system in untried[-_MOST_FURTHER_SYSTEMS:]:
             # In a play of its own, which the agenda does not take for done with the family.
-            play = self._write("play.yml", yaml.load(Path(first.case.playbook or "").read_text()))
+            plays = yaml.load(Path(first.case.playbook or "").read_text("utf-8"))
+            play = self._write(f"{system.label}.yml", plays)
             case = replace(first.case, playbook=play, system=system.facts)
             yield replace(first, name=f"{case_name(role)} on {system.label}", case=case)
 
