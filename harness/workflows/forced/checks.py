@@ -81,7 +81,7 @@ def check(
         return Checked(comparison, comparison.changes, problem=str(error))
 
 
-def check_on_another_system(
+def check_beside(
     runner: Runner,
     case: Case,
     old: Target,
@@ -99,7 +99,8 @@ def check_on_another_system(
         before, after = evaluate(runner, case, (old, new), progress)
     except ForcingFailed:
         return check(runner, case, old, new, progress)
-    if _unconditional(before) <= _unconditional(first.forced[0]):
+    has_loaded = not (before.trace.fatal or after.trace.fatal)
+    if has_loaded and _unconditional(before) <= _unconditional(first.forced[0]):
         checked = _checked(replace(first.comparison, changes=()), before, after)
         if _lines(checked) <= _lines(first):
             return checked
@@ -110,8 +111,9 @@ def check_on_another_system(
 
 
 def _unconditional(run: ForcedRun) -> set[Origin | None]:
-    """The tasks that an ordinary run would carry out."""
-    parts = ((task, part) for task in run.trace.tasks for part in task.evaluations)
+    """The tasks that an ordinary run would carry out, other than gathering facts."""
+    tasks = (task for task in run.trace.tasks if task.short_action != "gather_facts")
+    parts = ((task, part) for task in tasks for part in task.evaluations)
     return {task.origin for task, part in parts if part.path == ("action",) and not part.needs}
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from harness.environments import Target
-from harness.workflows.forced.checks import Checked, check
 from harness.workflows.forced.expressions import ForcedRun, evaluate
 from harness.workflows.trials import Trials, Variant
 
@@ -12,7 +11,3 @@ class ForcedTrials(Trials):
     def evaluate(self, variant: Variant, targets: Sequence[Target]) -> list[ForcedRun]:
         """One forced run on each release."""
         return evaluate(self._runner, variant.of(self._cell.case), targets, self._progress)
-
-    def check(self, variant: Variant, old: Target, new: Target) -> Checked:
-        """The ordinary and the forced runs on both releases."""
-        return check(self._runner, variant.of(self._cell.case), old, new, self._progress)

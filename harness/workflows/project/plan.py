@@ -7,6 +7,7 @@ import contextlib
 import functools
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,8 +26,9 @@ from harness.workflows.project.systems import systems_named
 
 MADE_UP_HOST = "made-up-host"
 _MOLECULE_ROLE = "MOLECULE_PROJECT_DIRECTORY"
-# Of task files, which is about 500 tasks.
-_MOST_LINES_OF_A_SMALL_CASE = 5000
+_MOST_TASKS_OF_A_SMALL_CASE = 600
+# Near enough to a task's start for counting, and far quicker than parsing.
+_LISTED_MAPPING = re.compile(r"^ *- +[\w.]+:", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Plan:
         self._named = [Path(os.path.abspath(base.cwd / path)) for path in paths or ["."]]
         self._written: dict[str, Path] = {}
         self._roles_named_by = functools.cache(roles.roles_named_by)
-        self._lines_of = functools.cache(_lines_of_tasks)
+        self._tasks_in = functools.cache(_count_tasks)
         # Each playbook and role, with the folder that the user named.
         self.playbooks: dict[Path, Path] = {}
         self.roles: dict[Path, Path] = {}
@@ -160,7 +162,7 @@ class Plan:
             homes = [parent for parent in role.parents if parent.name == "roles"]
             further = self._roles_called(self._roles_named_by(role), homes)
             applied += {other.resolve() for other in further if other.is_dir()}.difference(applied)
-        is_large = sum(map(self._lines_of, (*playbooks, *applied))) > _MOST_LINES_OF_A_SMALL_CASE
+        is_large = sum(map(self._tasks_in, (*playbooks, *applied))) > _MOST_TASKS_OF_A_SMALL_CASE
         return Subject(name, case, roles=frozenset(applied), is_large=is_large)
 
     def _on_each_system(self, subject: Subject, code: list[Path]) -> Iterator[Subject]:
@@ -227,9 +229,9 @@ def _with_imports(playbook: Path) -> list[Path]:
     return files
 
 
-def _lines_of_tasks(playbook_or_role: Path) -> int:
+def _count_tasks(playbook_or_role: Path) -> int:
     files = layout.task_files(playbook_or_role) if playbook_or_role.is_dir() else [playbook_or_role]
-    return sum(SourceFile(str(file)).text.count("\n") for file in files)
+    return sum(len(_LISTED_MAPPING.findall(SourceFile(str(file)).text)) for file in files)
 
 
 def _code(role: Path) -> list[Path]:

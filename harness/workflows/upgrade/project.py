@@ -17,7 +17,7 @@ from harness.runner.result import Cell
 from harness.trace.changes import Change
 from harness.trace.model import Trace
 from harness.workflows import forced
-from harness.workflows.forced.checks import check_on_another_system
+from harness.workflows.forced.checks import check_beside
 from harness.workflows.project import extent
 from harness.workflows.project.agenda import Agenda
 from harness.workflows.project.plan import Plan, Subject
@@ -89,15 +89,21 @@ class _UpgradedProject:
     def check_all(self, runner: Runner, progress: Progress | None) -> Iterator[Headway]:
         # By the playbook. Its further systems are only started once this one has ended.
         on_first_system: dict[object, forced.Checked] = {}
+        largest = next((subject.case.playbook for subject in self.agenda.waiting), None)
 
         def check(subject: Subject) -> forced.Checked:
             if progress:
                 progress.say(f"checking {subject.name}")
             case, (old, new) = subject.case, self._releases
-            if first := on_first_system.get(case.playbook):
-                return check_on_another_system(runner, case, old, new, progress, first)
-            on_first_system[case.playbook] = forced.check(runner, case, old, new, progress)
-            return on_first_system[case.playbook]
+            first = on_first_system.get(case.playbook)
+            if first is None and case.lent_visits and self._has_made_up_hosts(case):
+                first = on_first_system[largest]
+            if first:
+                checked = check_beside(runner, case, old, new, progress, first)
+            else:
+                checked = forced.check(runner, case, old, new, progress)
+            on_first_system.setdefault(case.playbook, checked)
+            return checked
 
         for subject, checked in self.agenda.checked(runner, check, _forced_traces, cells_at_once=2):
             self.checks.append(Check(subject, checked))
@@ -106,6 +112,11 @@ class _UpgradedProject:
             self._told.update(map(results.position, new))
             left = self.agenda.expected
             yield Headway(len(self.checks), left, time.monotonic() - self._start, new)
+
+    def _has_made_up_hosts(self, case: Case) -> bool:
+        """A run on the user's own inventory may show what no other playbook's does."""
+        made_up = [extent.is_below(str(source), self._scratch) for source in case.inventory]
+        return bool(made_up) and all(made_up)
 
     def result(self) -> UpgradeResult:
         checks, cwd, scratch = self.checks, self._base.cwd, self._scratch

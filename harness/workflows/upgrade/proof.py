@@ -17,7 +17,7 @@ from harness.workflows import forced
 from harness.workflows.compare.sides import Sides
 from harness.workflows.compare.walk import TaskWalk
 from harness.workflows.forced import Deprecation, Expression, ForcedRun
-from harness.workflows.forced.checks import deprecations_of
+from harness.workflows.forced.checks import check_beside, deprecations_of
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import Variant
 from harness.workflows.upgrade.faithfulness import unfaithful_in
@@ -109,10 +109,15 @@ class Prover:
         return verdict
 
     def _checked(self, overlay: Overlay, check: Check) -> PatchVerdict:
-        again = self._trials_of(check.subject.case).check(Variant(overlay), *self._releases)
+        case = Variant(overlay).of(check.subject.case)
+        arguments = (self._runner, case, *self._releases, self._progress)
+        if check.checked.comparison.changes or self._reach.is_in_ordinary_runs(check, overlay):
+            again = forced.check(*arguments)
+        else:
+            again = check_beside(*arguments, check.checked)
         if not again.forced:
             return PatchVerdict(harmed={(None, None)})
-        edited = replace(check.subject, case=again.comparison.before.cell.case)
+        edited = replace(check.subject, case=case)
         in_run = _harm_in_run(check.sides[0], again.comparison.before, overlay)
         return PatchVerdict(
             checks=[Check(edited, again)],

@@ -4,10 +4,9 @@ An edited line belongs to the task, the template and the definition that begin n
 It reaches each task that stands there, or that rendered or read what stands there.
 """
 
-import bisect
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +22,7 @@ class Reach:
     """For overlays that move no line."""
 
     def __init__(self, checks: Sequence[Check]) -> None:
-        real_path = cache(os.path.realpath)
+        self._real_path = cache(os.path.realpath)
         # For each case, the tasks that rest on each start.
         self._tasks: dict[Check, dict[_Start, set[Hashable]]] = {}
         starts: dict[Hashable, set[_Start]] = {}
@@ -32,10 +31,7 @@ class Reach:
             for task in _own_tasks(check):
                 visit = task.visit or task
                 if visit not in starts:
-                    places = ((kind, origin) for kind, origin in _origins_in(task) if origin)
-                    starts[visit] = {
-                        (kind, real_path(at.file), at.line or 0) for kind, at in places
-                    }
+                    starts[visit] = self._starts(_origins_in(task))
                 # In a large project, a task that only has other values does not count as another.
                 key = visit if check.subject.case.lent_visits is None else task.origin
                 for start in starts[visit]:
@@ -55,6 +51,22 @@ class Reach:
                 reached.add(check)
         return reached
 
+    def is_in_ordinary_runs(self, check: Check, overlay: Overlay) -> bool:
+        """Whether those may evaluate an edit. Of a skipped task, only what was rendered counts."""
+        evaluated: set[_Start] = set()
+        for task in (task for side in check.sides for task in side.trace.tasks):
+            is_left_out = task.status == "skipped" and all(r.origin for r in task.renders)
+            origins = _origins_in(task)
+            evaluated |= self._starts(o for o in origins if not (is_left_out and o[0] == "task"))
+        for file, line in _edited_lines(overlay, {}):
+            starts = set(_nearest_above(str(file), line, self._lines[str(file)]))
+            if not starts or starts & evaluated:
+                return True
+        return False
+
+    def _starts(self, origins: Iterable[tuple[str, Origin | None]]) -> set[_Start]:
+        return {(kind, self._real_path(at.file), at.line or 0) for kind, at in origins if at}
+
 
 def _own_tasks(check: Check) -> Iterator[TaskRun]:
     tasks = (task for run in check.checked.forced for task in run.trace.tasks)
@@ -70,10 +82,11 @@ def _origins_in(task: TaskRun) -> Iterator[tuple[str, Origin | None]]:
 
 
 def _nearest_above(file: str, line: int, known: Mapping[str, set[int]]) -> Iterator[_Start]:
+    # What begins above a task does not reach into it.
+    task = max((start for start in known.get("task", ()) if start <= line), default=0)
     for kind, starts in known.items():
-        lines = sorted(starts)
-        if position := bisect.bisect_right(lines, line):
-            yield kind, file, lines[position - 1]
+        if above := [start for start in starts if task <= start <= line]:
+            yield kind, file, max(above)
         # In a template file, the pieces have lines of their own, and the whole has none.
         if 0 in starts:
             yield kind, file, 0

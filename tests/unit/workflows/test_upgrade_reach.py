@@ -7,6 +7,7 @@ from harness.runner.result import Cell, CellResult
 from harness.trace.events import Origin, Render, TaskRun
 from harness.trace.model import Trace
 from harness.trace.values import Value
+from harness.workflows.compare import ComparedRuns
 from harness.workflows.forced import Checked, ForcedRun
 from harness.workflows.project.plan import Subject
 from harness.workflows.upgrade.reach import Reach
@@ -93,3 +94,19 @@ def test_a_line_that_nothing_is_seen_to_read_reaches_every_case(file):
     check = _check(_trace(file, ("a", 5)))
 
     assert Reach([check]).tasks_in(check, _edited(file, 1), {})
+
+
+@pytest.mark.parametrize(
+    ("status", "rendered", "expected"),
+    [("ok", [], True), ("skipped", [3], False), ("skipped", [3, 4], True)],
+)
+def test_an_ordinary_run_evaluates_an_edit_unless_it_skips_the_task_before_that_line(
+    file, status, rendered, expected
+):
+    forced = _check(_trace(file, ("a", 2), renders=[3, 4]))
+    trace = _trace(file, (None, 2), renders=rendered)
+    trace.tasks[0].status = status
+    side = CellResult(Cell(forced.subject.case, None), "pass", trace)
+    check = Check(forced.subject, Checked(ComparedRuns(side, side), forced=forced.checked.forced))
+
+    assert Reach([check]).is_in_ordinary_runs(check, _edited(file, 4)) is expected
