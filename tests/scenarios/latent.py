@@ -254,6 +254,7 @@ DECLARATIONS = ForcedRole(
             app_workers: 2  <<< default-against-spec
             app_retries: "3"
             app_home: "{{ app_mode }}"
+            app_format: !unsafe "{{ .Name }}"
             """,
         "roles/app/vars/Suse.yml": """
             app_workers: "{{ app_mode }"  <<< template-syntax
@@ -272,6 +273,7 @@ DECLARATIONS = ForcedRole(
                   app_retries: {type: int, default: 3}
                   app_shell: {type: path, default: /bin/sh}
                   app_home: {type: path, default: /srv}
+                  app_format: {type: str}
             """,
         TASKS: """
             - debug: {msg: "{{ app_port }} {{ app_workers }} {{ app_token }}"}

@@ -135,11 +135,9 @@ def defaults_against_specs(
 
 def _disagreement(made: Definition, declared: yaml.Node) -> str | None:
     try:
-        option, default = (
-            yaml.construct(declared),
-            yaml.construct(made.value) if made.value else None,
-        )
-    except yaml.YAMLError:
+        option = yaml.construct(declared)
+        default = yaml.construct(made.value) if made.value else None
+    except ValueError:  # A tag such as `!vault`, whose value only Ansible knows.
         return None
     if not isinstance(option, dict) or default is None or _has_templates(default):
         return None
