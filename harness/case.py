@@ -175,6 +175,8 @@ class Case(Options):
     stand_ins: bool = False
     # Leave out a task that Ansible cannot load, and force the rest of a template that fails.
     salvages: bool = False
+    # The files and lines of tasks to pass over, as `--skip-tags` would.
+    left_out: tuple[tuple[str, int], ...] = ()
     # With `stand_ins`, the folders of roles that Ansible's own search does not find by these names.
     role_aliases: Mapping[str, str] = field(default_factory=dict)
     # Facts that replace those of the made-up Ubuntu host, without their `ansible_` prefix.

@@ -25,6 +25,7 @@ collection_paths: list[str] = []
 keep_going = False
 stand_ins = False
 salvages = False
+left_out: list[tuple[str, int]] = []
 role_aliases: dict[str, str] = {}
 system: dict[str, Any] = {}
 force = False

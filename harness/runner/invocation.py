@@ -133,6 +133,7 @@ def request(case: Case, scratch: Path) -> dict[str, Any]:
             "keep_going": case.keep_going,
             "stand_ins": case.stand_ins,
             "salvages": case.salvages,
+            "left_out": case.left_out,
             "role_aliases": dict(case.role_aliases),
             "system": dict(case.system),
             "force": case.force,

@@ -1,5 +1,7 @@
 """Finds a template's operation in the harness's own parse of the same text."""
 
+import functools
+
 from jinja2 import nodes
 
 from harness.source import jinja
@@ -28,7 +30,7 @@ def node_of(task: TaskRun, operation: Operation) -> tuple[jinja.Template, nodes.
     template = jinja.parse(text) if text else None
     if template is None or operation.node is None:
         return None
-    numbered = [node for node in template.tree.find_all(nodes.Expr) if _is_numbered(node)]
+    numbered = _numbered_in(template)
     if operation.node >= len(numbered):
         return None
     node = numbered[operation.node]
@@ -36,6 +38,11 @@ def node_of(task: TaskRun, operation: Operation) -> tuple[jinja.Template, nodes.
     if field and getattr(node, field, None) != operation.name:
         return None
     return template, node
+
+
+@functools.lru_cache(maxsize=1024)
+def _numbered_in(template: jinja.Template) -> list[nodes.Expr]:
+    return [node for node in template.tree.find_all(nodes.Expr) if _is_numbered(node)]
 
 
 def _is_numbered(node: nodes.Expr) -> bool:

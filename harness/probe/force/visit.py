@@ -33,6 +33,8 @@ _DEEPEST_MADE_UP = 2
 _KEYWORDS = (
     *("become", "become_user", "become_method", "environment", "ignore_errors", "no_log"),
     *("run_once", "check_mode", "retries", "delay", "notify", "remote_user", "connection"),
+    *("async", "poll", "timeout", "throttle", "port", "diff", "become_flags", "become_exe"),
+    *("delegate_facts", "ignore_unreachable", "any_errors_fatal"),
 )
 _OF_THE_RESULT = ("changed_when", "failed_when", "until")
 _NO_ITEM = object()

@@ -5,6 +5,7 @@ from . import (
     fact_cache,
     isolation,
     keep_going,
+    left_out,
     persistent,
     removed_include,
     stand_ins,
@@ -21,6 +22,7 @@ def install() -> None:
     calls.install()
     fact_cache.install()
     keep_going.install()
+    left_out.install()
     stand_ins.install()
     removed_include.install()
     unloadable.install()

@@ -17,9 +17,10 @@ from harness.fixes.fix import GUESSED, Fix
 from harness.fixes.proposals import propose
 from harness.fixes.words import as_choice, spelled_out
 from harness.runner.result import CellResult
+from harness.source.edits import Edit
 from harness.trace.events import TaskRun
 from harness.trace.failure import first_failure
-from harness.trace.sameness import same_reason
+from harness.workflows.check.bearing import cost_of_a_run
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import patch_of, secrets_of
 from harness.workflows.verify.trial import FixTrials
@@ -62,8 +63,9 @@ class Patcher:
         return replace(finding, fix="", choices=tuple(choices)) if choices else finding
 
     def _affordable(self, fixes: Sequence[Fix], shown: Confirmation) -> Iterator[Fix]:
+        left_out = shown.result.cell.case.left_out
         for fix in fixes[:_MOST_FOR_ONE_FAULT]:
-            self._tasks_left -= len(shown.result.trace.tasks)
+            self._tasks_left -= cost_of_a_run(len(shown.result.trace.tasks), len(left_out))
             if self._tasks_left >= 0:
                 yield fix
 
@@ -75,9 +77,8 @@ class Patcher:
 
 def _still_fails(shown: Confirmation, after: CellResult) -> bool:
     """A trial looks at each host's last failure, which in a run that keeps going may be another."""
-    old = first_failure(shown.result.trace, shown.task)
-    twins = (task for task in after.trace.tasks if task.origin == shown.task.origin and task.failed)
-    return any(same_reason(old, first_failure(after.trace, task)) for task in twins)
+    own = (shown.task.origin, shown.task.host)
+    return any(task.failed and (task.origin, task.host) == own for task in after.trace.tasks)
 
 
 def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:
@@ -91,4 +92,12 @@ def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:
         for fix in fixes
         if fix.cost < GUESSED and (fix.findings or not finding.remedies)
         if fix.edits and all(edit.file == finding.file for edit in fix.edits)
+        if not any(_moves_a_left_out_task(edit, shown.result) for edit in fix.edits)
     ]
+
+
+def _moves_a_left_out_task(edit: Edit, result: CellResult) -> bool:
+    """The run knows those by their lines, so the trial would leave out others."""
+    old = result.trace.sources.file(edit.file).text[edit.start : edit.end]
+    has_tasks = any(file == edit.file for file, _ in result.cell.case.left_out)
+    return has_tasks and old.count("\n") != edit.replacement.count("\n")

@@ -33,6 +33,7 @@ from harness.runner.result import Cell, CellResult
 from harness.source import yaml
 from harness.trace.events import TaskRun
 from harness.workflows.check import survey
+from harness.workflows.check.bearing import beside_the_point, cost_of_a_run
 from harness.workflows.check.confirmation import Ruling, case_under, ruling_on
 from harness.workflows.check.inspection import Fault, Input, InspectedCase, Inspection
 from harness.workflows.check.patching import Confirmation, Patcher
@@ -44,8 +45,8 @@ from harness.workflows.run import Progress, Runner, check_before_running
 from harness.workflows.trials import Stopped
 
 # A confirming run costs as much as its case, so a long playbook gets fewer of them.
-MOST_TASKS_TO_CONFIRM = 8000
-# One run of a longer playbook would take as long as all the rest of its check.
+MOST_TASKS_TO_CONFIRM = 4000
+# Only to load a longer playbook for each fault would take as long as the rest of its check.
 _LONGEST_CONFIRMED = 1500
 _MOST_TRIES_FOR_ONE = 2
 _MOST_TESTS, _MOST_FURTHER_SYSTEMS = 2, 3
@@ -198,10 +199,13 @@ class _Project:
                     groups.setdefault(key, (case, []))[1].append(sighting)
             affordable = []
             for case, sightings in sorted(groups.values(), key=_urgency):
-                cost = len(sightings[0].hazard.stop.route.trace.tasks)
-                if cost <= min(budget, _LONGEST_CONFIRMED):
-                    budget -= cost
-                    affordable.append((case, sightings))
+                tasks = sightings[0].hazard.stop.route.trace.tasks
+                if len(tasks) > _LONGEST_CONFIRMED or budget <= 0:
+                    continue
+                left_out = beside_the_point(sighting.hazard for sighting in sightings)
+                running = len({task.origin for task in tasks}) - len(left_out)
+                budget -= cost_of_a_run(running, len(left_out))
+                affordable.append((replace(case, left_out=left_out), sightings))
             self._put_to_runs(affordable)
 
     def _put_to_runs(self, groups: list[tuple[Case, list[_Sighting]]]) -> None:
