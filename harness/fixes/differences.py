@@ -43,6 +43,9 @@ def _for_template(difference: Difference, use: Use, old: Value, new: Value) -> F
     is_whole = is_one_expression(made.render) and not made.rest
 
     def filtered(name: str, aim: str) -> Fix:
+        if jinja.mentions(made.render.text, "omit"):
+            # From 2.19 a filter fails on `omit`, or makes a text of it.
+            return Fix((), f"{aim}: pass the value, but not `omit`, through `| {name}`")
         edits = filtering_output(place, name) if is_whole else ()
         return Fix(edits, f"{aim}: {in_words(place, edits, f'pass it through `| {name}`')}")
 

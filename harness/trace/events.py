@@ -319,6 +319,13 @@ class TaskRun(TaskHeading, tag="task"):
         return [call for attempt in self.attempts for call in attempt.calls]
 
     @property
+    def made_up_attempts(self) -> list[Attempt]:
+        """Those for the items that forcing made up for its own loop, and not for an include's."""
+        depths = {tried.attempt: len(tried.made_up_items) for tried in self.evaluations}
+        around = min(depths.values(), default=0)
+        return [run for index, run in enumerate(self.attempts) if depths.get(index, 0) > around]
+
+    @property
     def stored_facts(self) -> list[str]:
         """The names in its results' `ansible_facts`."""
         results = (attempt.result for attempt in self.attempts if attempt.result)
@@ -347,6 +354,8 @@ class Repeat(Event, tag="repeat"):
     visit: str
     host: str
     play: int
+    role: str | None = None
+    includes: list[Origin] = []
     is_borrowed: bool = False
 
 

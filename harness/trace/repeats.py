@@ -54,7 +54,7 @@ class Repeats:
             tasks += evaluated[taken:position]
             taken = position
             first = own.get(repeat.visit) or self._earlier[repeat.visit]
-            here = {"host": repeat.host, "play": repeat.play, "is_borrowed": repeat.is_borrowed}
+            here = msgspec.structs.asdict(repeat)
             is_taken_over = first.trace is not self._trace
             tasks.append(msgspec.structs.replace(first.task, **here, is_taken_over=is_taken_over))
             if is_taken_over and not repeat.is_borrowed:

@@ -118,12 +118,15 @@ class SecretValues:
         for attempt in task.attempts:
             made_up = any(call.source == "stub" for call in attempt.calls)
             handled += (attempt.item, attempt.args, None if made_up else attempt.result)
+        # A forced run takes these from the code, as "list" from `item.kind == "list"`.
+        items = (attempt.item for attempt in task.made_up_attempts)
+        invented = _texts(leaf for item in items if item for leaf in item.leaves())
         for value in filter(None, handled):
             leaves = (
                 leaf
                 for path, leaf in value.walk()
                 if (leaf.text is None or len(leaf.text) >= SHORTEST_SOUGHT)
-                and not (leaf.text and self._is_ordinary(leaf.text))
+                and not (leaf.text and (leaf.text in invented or self._is_ordinary(leaf.text)))
                 and not (path and path[-1] in _COMMONPLACE)
             )
             self._add(leaves, in_pieces=False)

@@ -1,6 +1,7 @@
 """Tells values that differ between any two runs or releases from those that a playbook decides."""
 
 import functools
+import functools
 import re
 from collections.abc import Iterable
 
@@ -33,6 +34,7 @@ def steady_text(text: str) -> str:
     return _TEMPORARY_OR_TIME.sub("*", text)
 
 
+@functools.lru_cache(maxsize=16_384)
 def is_chancy(template: str) -> bool:
     """Whether a template draws on chance or the clock."""
     return any(_is_chancy(node) for node in jinja.nodes_in(template))

@@ -2,6 +2,9 @@
 
 import json
 
+from harness.case import Case
+from harness.environments import resolve
+from harness.workflows.check import project
 from tests.support import check_report, command, git_apply, write
 
 ROLE = {
@@ -78,6 +81,40 @@ def test_faults_come_with_triggers_and_a_baseline_accepts_them(tmp_path):
     git_apply((tmp_path / "fix.patch").read_text(), tmp_path)
     assert "| string }}" in (tmp_path / "tasks/main.yml").read_text()
     assert "{{ app_keep_days }}" in (tmp_path / "templates/app.conf.j2").read_text()
+
+
+def test_a_confirming_run_has_only_the_tasks_that_bear_on_the_fault(runner, tmp_path, mocker):
+    tasks = """
+        - {name: beside, command: date, register: today}
+        - {name: first link, set_fact: {base: "{{ app_port }}"}}
+        - {name: second link, set_fact: {port: "{{ base | string }}"}}
+        - {name: objection, assert: {that: app_tls is boolean}}
+        - {name: other objection, assert: {that: today is defined}}
+        - {name: at fault, debug: {msg: "{{ port + 1 }}"}, when: app_tls}
+        - {name: later, debug: {msg: "{{ port }}"}}
+        """
+    write(tmp_path, {"tasks/main.yml": tasks, "defaults/main.yml": "{app_port: 1, app_tls: false}"})
+    ruling = mocker.spy(project, "ruling_on")
+
+    [fault] = project.check(runner, [], Case(cwd=tmp_path), *resolve("2.18")).faults
+
+    ran = [task.name for task in ruling.call_args.args[1].trace.tasks if task.role]
+    assert (fault.finding.line, fault.is_confirmed) == (6, True)
+    assert ran == ["first link", "second link", "objection", "at fault"]
+
+
+def test_a_fix_after_which_the_task_fails_in_another_way_is_not_proven(tmp_path):
+    defaults = "app_cron_day: monday\n" + "".join(f"app_other_{n}: 1\n" for n in range(8))
+    tasks = """
+        - debug: {msg: "{{ app_cron_dya.hour }}"}
+        - debug: {msg: "{{ app_cron_dya.minute }}"}
+        """
+    write(tmp_path, {"tasks/main.yml": tasks, "defaults/main.yml": defaults})
+
+    done = check(tmp_path, "--format", "json", "--patch", "fix.patch")
+
+    assert [found["confirmed"] for found in json.loads(done.stdout)["findings"]] == [True]
+    assert not (tmp_path / "fix.patch").exists() or not (tmp_path / "fix.patch").read_text()
 
 
 def test_a_file_that_is_no_yaml_is_an_error_at_its_line(tmp_path):

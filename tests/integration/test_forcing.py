@@ -330,6 +330,45 @@ def test_what_the_new_release_has_lost_is_named_and_hides_nothing(runner, case_o
     }
 
 
+def test_a_special_method_is_named_though_no_value_gets_to_it(runner, case_of):
+    play = """\
+- hosts: all
+  gather_facts: false
+  vars: {jobs: []}
+  tasks:
+    - template: {src: job.j2, dest: /job}
+      loop: "{{ jobs }}"
+      no_log: true
+    - include_role: {name: not_installed}
+      vars:
+        given: "{% for job in jobs %}{{ job.__setitem__('a', 1) }}{% endfor %}."
+"""
+    job = "{% if item.path.__class__.__name__ == 'list' %}many{% endif %}"
+    case = case_of({"play.yml": play, "job.j2": job}, stand_ins=True)
+
+    checked = check(runner, case, *resolve(["2.18", "2.19"]))
+
+    assert [(change.line, change.name) for change in checked.changes] == [
+        (1, "__name__"),
+        (10, "__setitem__"),
+    ]
+    assert "'list'" in checked.changes[0].excerpt.marked
+
+
+def test_a_loop_has_other_items_only_if_more_than_their_insides_differ(runner, case_of):
+    play = """\
+- hosts: all
+  gather_facts: false
+  vars: {days: 3, limits: [{name: a, days: "{{ days | default('') }}"}]}
+  tasks:
+    - {debug: {msg: "{{ item.name }}"}, with_items: "{{ limits }}"}
+"""
+
+    checked = check(runner, case_of({"play.yml": play}), *resolve(["2.18", "2.19"]))
+
+    assert [change.kind for change in checked.changes if change.kind == "items"] == []
+
+
 def test_an_empty_loop_is_tried_with_the_keys_that_its_body_reads(runner, case_of):
     play = """\
 - hosts: all

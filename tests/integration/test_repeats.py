@@ -90,6 +90,33 @@ def test_a_task_is_evaluated_again_only_where_what_it_reads_differs(runner, tmp_
         assert named == {*expected, "by all variables"}
 
 
+def test_a_playbook_elsewhere_evaluates_anew_only_what_it_may_find_beside_itself(runner, tmp_path):
+    tasks = """
+        - {name: constant, debug: {msg: "{{ 1 + 1 }}"}}
+        - {name: own file, template: {src: own.j2, dest: /own}}
+        - {name: playbook's file, template: {src: local.j2, dest: /local}}
+        - {name: search, debug: {msg: "{{ query('fileglob', '*.j2') | length }}"}}
+        """
+    files = {"app/tasks/main.yml": tasks, "app/templates/own.j2": "{{ 1 }}"}
+    files |= {"a/play.yml": "- {hosts: localhost, roles: [../app]}", "a/local.j2": "a"}
+    files |= {"b/play.yml": "- {hosts: localhost, tasks: [include_role: {name: ../app}]}"}
+    write(tmp_path, {**files, "b/local.j2": "b"})
+    first = Case(playbook="a/play.yml", cwd=tmp_path, visits={})
+    second = replace(first, playbook="b/play.yml")
+    _evaluated(runner, first, "2.18")
+
+    run = _evaluated(runner, second, "2.18")
+
+    in_role = [task for task in run.trace.tasks if task.role]
+    assert [task.name for task in in_role if not task.is_taken_over] == [
+        "playbook's file",
+        "search",
+    ]
+    assert {task.includes[0].file for task in in_role} == {str(tmp_path / "b/play.yml")}
+    with Runner(warm=False) as cold:
+        assert _said(run) == _said(_evaluated(cold, replace(second, visits=None), "2.18"))
+
+
 def test_a_task_borrows_unless_its_condition_or_its_file_may_be_new(runner, tmp_path):
     files = {
         "roles/app/tasks/main.yml": """

@@ -162,6 +162,39 @@ def test_no_patch_parses_text_in_which_a_null_would_become_a_word(session):
     assert "numbers" in parsing
 
 
+def test_a_condition_is_not_made_a_bool_without_the_list_that_it_counts(session):
+    play = """
+        - hosts: all
+          gather_facts: false
+          vars:
+            ports: [80]
+            closed: "[{% for port in ports if port in blocked %}{{ port }},{% endfor %}]"
+          tasks:
+            - {fail: , when: closed | count}
+    """
+
+    found = session.upgrade(harness.Case(playbook=play, cwd=SAMPLES), OLD, NEW)
+
+    added = [line for line in found.patch.splitlines() if line.startswith("+ ")]
+    assert [(change.line, change.patched) for change in found.changes] == [(5, True), (7, True)]
+    assert ["from_yaml" in added[0], "count > 0" in added[1]] == [True, True]
+
+
+def test_no_advice_sends_omit_through_a_filter(session):
+    play = """
+        - hosts: all
+          gather_facts: false
+          vars: {job: {hour: 3}}
+          tasks:
+            - cron: {name: a, job: b, hour: "{{ job.hour | default(omit) }}"}
+    """
+
+    found = session.upgrade(harness.Case(playbook=play, cwd=SAMPLES), OLD, NEW)
+
+    [change] = found.changes
+    assert "but not `omit`" in change.fix
+
+
 def test_a_patch_holds_for_all_that_the_environment_can_give(session):
     play = """
         - hosts: all

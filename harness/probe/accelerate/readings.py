@@ -33,6 +33,8 @@ Source = Tuple[str, str, str]
 
 _LONE_NAME = re.compile(r"\s*(?:\{\{)?\s*(\w+)\s*(?:\}\})?\s*")
 _SEARCHING_LOOKUPS = ("config", "inventory_hostnames", "varnames")
+_LOOKUPS_WITHOUT_FILES = ("env", "vars", "items", "list", "dict", "subelements", "nested")
+_SEARCH_PATH = ("variable", "ansible_search_path")
 
 
 class Reading:
@@ -75,9 +77,10 @@ def note(kind: str, name: object, host: str = "") -> None:
 
 def note_outcome(seen: TaskRecord, evaluations: list[dict[str, Any]]) -> None:
     """What a visit's own record shows that it rested on."""
-    # The plugin that it lacked may be there in another playbook.
+    # The plugin or the file that it lacked may be there in another playbook.
     if any(evaluation["fault"] == "error" for evaluation in evaluations):
         note("plugins", "")
+        note(*_SEARCH_PATH)
     calls = (call for attempt in seen.attempts for call in attempt["calls"])
     if any(call["module"].endswith(("setup", "_facts")) for call in calls):
         note("system", "")
@@ -89,6 +92,14 @@ def note_outcome(seen: TaskRecord, evaluations: list[dict[str, Any]]) -> None:
                 note("variable", "inventory_hostname")
             if path.startswith("hostvars"):
                 _note_reads_of_hostvars(seen)
+
+
+def note_files_outside(folders: list[str]) -> None:
+    """A task's own folders are searched first, so what is found there is found in any playbook."""
+    own = (*(os.path.join(folder, "") for folder in folders), settings.server_home)
+    files = [name for kind, name, _ in current().sources if kind == "file"]
+    if any(not name.startswith(own) and not name.endswith((".py", ".pyc")) for name in files):
+        note(*_SEARCH_PATH)
 
 
 def _note_reads_of_hostvars(seen: TaskRecord) -> None:
@@ -171,6 +182,9 @@ def _call_plugin(original: Any, call: gate.PluginCall, run: Any) -> Any:
         return original(call, run)
     if settings.performed or plugin.may("network"):
         note("performed", "")
+    is_searching = plugin.kind == "lookup" and plugin.name not in _LOOKUPS_WITHOUT_FILES
+    if is_searching or (plugin.kind == "action" and not plugin.is_builtin):
+        note(*_SEARCH_PATH)
     if plugin.kind == "lookup" and plugin.is_builtin:
         _note_lookup(plugin.name, run)
     elif plugin.kind in ("action", "lookup") and not plugin.is_builtin:

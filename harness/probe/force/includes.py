@@ -199,3 +199,9 @@ class Files:
 def _is_named_in(file: str, texts: dict[str, str]) -> bool:
     name = os.path.basename(file)
     return any(name in text for other, text in texts.items() if other != file)
+
+
+def own_folders(task: Any) -> list[str]:
+    """Those of its roles and its file, where Ansible looks before it tries the playbook's."""
+    folders: list[str] = task.get_search_path()
+    return folders[: folders.index(os.path.dirname(task.get_path())) + 1]

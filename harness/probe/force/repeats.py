@@ -34,7 +34,7 @@ class Occasion(NamedTuple):
     """A task that is about to be visited, in digests."""
 
     written: str
-    # With what it inherits, where it looks for files, and what must hold for a run to get there.
+    # With what it inherits, its own folders, and what must hold for a run to get there.
     reached: str
     conditions: list[str]
     # Visits with the same turn may stand for each other. Empty for a task that never borrows.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .. import record, settings, stream
 from ..accelerate import fingerprints, readings
 from ..accelerate.fingerprints import Sources
-from ..observe import playbook, precedence
+from ..observe import precedence
 from ..observe import tasks as observer
 from ..observe.errors import message_of
 from ..observe.origins import origin_of, origin_of_task
@@ -103,12 +103,11 @@ class Visit:
         # As one text, since each play lists the same collections in a place of its own.
         collections = " ".join(getattr(task, "collections", None) or ())
         inherited = [task.delegate_to, task.no_log, str.__str__(collections)]
-        role = task._role and task._role.get_name()
+        role = task._role and task._role._role_path
         spelled = fingerprints.spelled([*own, *inherited])
         written = digest_of((spelled, origin_of_task(task), self._stubs()))
         conditions = list(map(fingerprints.of_value, task.when))
-        around = observer._includes_around(task)
-        reached = digest_of((role, conditions, self._search_path, self._needs, around))
+        reached = digest_of((role, conditions, includes.own_folders(task), self._needs))
         is_loading = self._action == "include_vars" or includes.is_include(task)
         if is_loading and has_tags(str(task.args)):
             return repeats.Occasion(written, reached, conditions, turn="")
@@ -132,7 +131,7 @@ class Visit:
         return found
 
     def _repeat(self, earlier: repeats.Remembered, *, is_borrowed: bool) -> None:
-        where = {"host": str(self._stage.host.name), "play": playbook.play_index}
+        where = observer.setting_of(self._task, self._stage.host)
         stream.emit("repeat", visit=earlier.identity, is_borrowed=is_borrowed, **where)
         self._files.rendered.update(earlier.rendered)
         self._consequences = repeats.consequences_of(earlier)
@@ -168,6 +167,7 @@ class Visit:
                 # One odd task must not cost the rest. The exception's text might quote a secret.
                 problem = f"forcing failed on it with {type(error).__name__}"
             readings.note_outcome(self._seen, self._evaluations.events)
+            readings.note_files_outside(includes.own_folders(self._task))
         self._files.rendered.update(map(includes.real_path, reading.rendered))
         if problem:
             self._evaluations.give_up(problem)
@@ -350,6 +350,10 @@ class Visit:
             loaded.extend(self._files.load(self._task, arguments, own, needs))
 
         self._evaluations.once(load, variables, StandIns(""), path=("action",), needs=needs)
+        parts = (part for block in loaded for part in block.block)
+        if self._action == "include_role" and all(getattr(p, "implicit", False) for p in parts):
+            # The role is not installed, so nothing else would evaluate what it is given.
+            self._rendered(("vars",), self._task._ds.get("vars"), variables, needs)
         self._included.append(Included(loaded, needs))
         self._consequences.append(("include", (arguments, own, needs)))
 

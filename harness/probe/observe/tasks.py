@@ -77,11 +77,9 @@ def begin_task(executor: Any) -> dict[str, Any]:
     scope = precedence.newest_task_scope
     heading: dict[str, Any] = {
         "worker": os.getpid(),
-        "host": host,
-        "play": playbook.play_index,
+        **setting_of(task, executor._host),
         "name": str(task.name or task.action),
         "action": str(task.action),
-        "role": str(task._role.get_name()) if task._role else None,
         "origin": origin_of_task(task),
     }
     # Written first, so that a hang or a crash of the worker can be put down to its task.
@@ -99,15 +97,20 @@ def begin_task(executor: Any) -> dict[str, Any]:
         heading["run_once"] = True
     if task.delegate_to:
         heading["delegate_to"] = snapshot(task.delegate_to)
-    includes = _includes_around(task)
-    if includes:
-        heading["includes"] = includes
     # 2.21 also takes a mapping of names to expressions.
     register = task.register
     heading["register"] = [register] if isinstance(register, str) else list(register or ())
     for name in list(_task_vars(executor)) if settings.all_variables else _PASSWORD_VARIABLES:
         seen.note_variable(name)
     return heading
+
+
+def setting_of(task: Any, host: Any) -> dict[str, Any]:
+    """Where a run has come by a task."""
+    role = str(task._role.get_name()) if task._role else None
+    setting = {"host": str(host.name), "play": playbook.play_index, "role": role}
+    includes = _includes_around(task)
+    return {**setting, "includes": includes} if includes else setting
 
 
 def _includes_around(task: Any) -> list[Origin]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.diagnosis.finding import Finding
+from harness.diagnosis.operands import Site
 from harness.errors import HarnessError
 from harness.fixes.files import edited_files
 from harness.fixes.fix import GUESSED, Fix
@@ -20,6 +21,7 @@ from harness.runner.result import CellResult
 from harness.source.edits import Edit
 from harness.trace.events import TaskRun
 from harness.trace.failure import first_failure
+from harness.trace.model import Trace
 from harness.workflows.check.bearing import cost_of_a_run
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import patch_of, secrets_of
@@ -76,9 +78,16 @@ class Patcher:
 
 
 def _still_fails(shown: Confirmation, after: CellResult) -> bool:
-    """A trial looks at each host's last failure, which in a run that keeps going may be another."""
-    own = (shown.task.origin, shown.task.host)
-    return any(task.failed and (task.origin, task.host) == own for task in after.trace.tasks)
+    """On the same line, for whatever reason. A trial looks only at each host's last failure."""
+    own, line = (shown.task.origin, shown.task.host), _failing_line(shown.result.trace, shown.task)
+    twins = (task for task in after.trace.tasks if task.failed and (task.origin, task.host) == own)
+    return any(not line or _failing_line(after.trace, task) in (line, None) for task in twins)
+
+
+def _failing_line(trace: Trace, task: TaskRun) -> tuple[str, int | None] | None:
+    operation = first_failure(trace, task).operation
+    place = Site(trace, task, operation).place if operation else None
+    return (place.file, place.line) if place else None
 
 
 def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:

@@ -27,7 +27,7 @@ from harness.workflows.forced.expressions import (
     evaluate,
     expression_pairs,
 )
-from harness.workflows.forced.removals import removals_between
+from harness.workflows.forced.removals import removals_between, special_methods_between
 from harness.workflows.run import Progress, Runner
 
 # Ansible says this of some features in a plain warning.
@@ -125,9 +125,16 @@ def _checked(comparison: ComparedRuns, before: ForcedRun, after: ForcedRun) -> C
     sides = Sides(before.result, after.result)
     pairs = expression_pairs(before, after)
     deprecations = (*deprecations_of(comparison.after), *deprecations_of(after.result))
+    changes = (*removals_between(sides), *_together(comparison, forced_changes(sides, pairs)))
+    told = {(change.file, change.line) for change in changes}
+    untold = (
+        replace(change, forced=True, prerequisites=(Prerequisite("reached"),))
+        for change in special_methods_between(sides)
+        if (change.file, change.line) not in told
+    )
     return Checked(
         comparison,
-        (*removals_between(sides), *_together(comparison, forced_changes(sides, pairs))),
+        (*changes, *untold),
         tuple(dict.fromkeys(deprecations)),
         coverage_of(sides, comparison, pairs),
         (before, after),

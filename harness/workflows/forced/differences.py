@@ -14,8 +14,9 @@ import msgspec
 from harness.diagnosis import operands
 from harness.fixes import releases
 from harness.secrets import MASK
+from harness.shapes.texts import apparent_kind
 from harness.trace import lineage, volatility
-from harness.trace.causes import differing, first_cause
+from harness.trace.causes import causes_in, differing, first_cause
 from harness.trace.changes import Change, ChangeKind, LooseClause
 from harness.trace.differences import differences
 from harness.trace.errors import cause_in, without_origins
@@ -80,6 +81,9 @@ class _ForcedWalk:
             clauses, needs = loose_clauses(self._usage, old, new)
             if clauses:
                 yield self._forced(self._not_a_bool(new, clauses), new, needs)
+            unparsed = list(self._unparsed(old, new))
+            yield from unparsed
+            if clauses or unparsed:
                 return
         for was, now in ((old, new), *zip(old.clauses, new.clauses, strict=False)):
             if failed := self._failed(was, now):
@@ -90,6 +94,21 @@ class _ForcedWalk:
         if came_the_same_way(old.plain, new.plain) and not self._reads_unset(new.reads):
             for silent in self._silent(old, new):
                 yield self._forced(silent, new, new.plain.needs)
+
+    def _unparsed(self, old: Expression, new: Expression) -> Iterator[Change]:
+        """A condition on a list that is now a text may have the same truth only by chance."""
+        if old.best.fault or new.best.fault not in (None, "not a bool"):
+            return
+        if self._reads_unset(new.reads):
+            return
+        for before, after in differing(old.uses_in(old.best), new.uses_in(new.best)):
+            assert before.value and after.value
+            is_text = after.value.kind == "str" and before.value.members is not None
+            if is_text and apparent_kind(after.value) == before.value.kind:
+                use = self._sides.links("use", new.place)
+                for cause in causes_in([(before, after)], most=1):
+                    change = self._sides.of_value(new.task, cause, use)
+                    yield self._forced(change, new, new.plain.needs)
 
     def _forced(self, change: Change, new: Expression, needs: Iterable[Prerequisite]) -> Change:
         change = with_special_method(self._sides, change)
@@ -169,7 +188,9 @@ class _ForcedWalk:
         else:
             kind, truth = "items", ""
             is_loop = evaluation.attempt is None
-            differs = is_loop and any(differences(old.best.value, evaluation.value))
+            # What differs only inside an item shows where the task uses that.
+            found = differences(old.best.value, evaluation.value) if is_loop else ()
+            differs = any(not difference.path for difference in found)
         if not differs or evaluation.stand_ins or _varies(new) or _has_masked_keys(old, new):
             return []
         if is_kept_away(new.plain, [*old.reads, *new.reads]):
@@ -199,10 +220,8 @@ class _ForcedWalk:
 
 def _facts_of(task: TaskRun) -> set[str]:
     """Those that later tasks get, so none that it set for a made-up item of its own loop."""
-    depths = {tried.attempt: len(tried.made_up_items) for tried in task.evaluations}
-    # An include around the task may have a made-up item too, and its tasks do get these.
-    around = min(depths.values(), default=0)
-    real = [run for index, run in enumerate(task.attempts) if depths.get(index, around) == around]
+    made_up = set(map(id, task.made_up_attempts))
+    real = [attempt for attempt in task.attempts if id(attempt) not in made_up]
     return set(msgspec.structs.replace(task, attempts=real).stored_facts)
 
 

@@ -61,8 +61,10 @@ class Expression:
     @property
     def uses(self) -> list[Use]:
         """As `reads`, with the way that each value came."""
-        renders = self.task.renders[slice(*self.plain.renders)]
-        return lineage.uses_of(self.trace, self.task, renders)
+        return self.uses_in(self.plain)
+
+    def uses_in(self, tried: Evaluation) -> list[Use]:
+        return lineage.uses_of(self.trace, self.task, self.task.renders[slice(*tried.renders)])
 
     @property
     def lacks_a_value(self) -> bool:

@@ -10,6 +10,7 @@ read, and a value that such a condition is there to keep away.
 """
 
 import itertools
+import functools
 from collections.abc import Iterable, Iterator
 
 from jinja2 import nodes
@@ -104,10 +105,11 @@ def _conditions(evaluation: Evaluation) -> list[str]:
     return [need.text for need in evaluation.needs if need.kind in ("true", "false")]
 
 
-def _paths_in(text: str) -> Iterator[ValuePath]:
+@functools.lru_cache(maxsize=8192)
+def _paths_in(text: str) -> list[ValuePath]:
     """Each variable that an expression names, with its members as far as they are spelled out."""
-    if template := jinja.parse(text):
-        yield from _paths_below(template.tree)
+    template = jinja.parse(text)
+    return list(_paths_below(template.tree)) if template else []
 
 
 def _paths_below(node: nodes.Node) -> Iterator[ValuePath]:

@@ -1,7 +1,8 @@
 """What a project uses that the old release had, and the new one has not.
 
 That is a module which moved to a collection, an option that a module lost, or `include:`. The
-probe goes on past each of them, so no run fails there. They are failures all the same.
+probe goes on past each of them, so no run fails there. They are failures all the same. A special
+method in a template is lost too, whatever its values are and whether or not forcing got to it.
 """
 
 from collections.abc import Iterator
@@ -22,6 +23,21 @@ def removals_between(sides: Sides) -> Iterator[Change]:
     for use in reversed(uses.values()):
         if use.origin and _what(use) not in lacking:
             yield _change(sides, use, use.origin, tasks.get(use.origin[:2]))
+
+
+def special_methods_between(sides: Sides) -> Iterator[Change]:
+    """One for each template that the new release has been given."""
+    trace = sides.after.trace
+    if trace.templating != "2.19" or sides.before.trace.templating == "2.19":
+        return
+    seen: set[object] = set()
+    for task in trace.tasks:
+        for render in task.renders:
+            name = None if render.origin in seen else removals.special_method_in(render.text)
+            if name and (place := trace.sources.of_mention(render.origin, name)):
+                seen.add(render.origin)
+                change = sides.change(task, "value", "special method", place)
+                yield replace(change, name=name, fix=removals.for_special_method(place, name))
 
 
 def _what(use: Unsupported) -> tuple[str, ...]:

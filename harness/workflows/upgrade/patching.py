@@ -261,11 +261,14 @@ def _fixes_for(change: Change, results: Sequence[CellResult]) -> Iterator[Fix]:
 def _proposed(change: Change, result: CellResult) -> list[Fix]:
     """For the first template that was rendered from the change's line."""
     kind = "bool" if change.clauses else change.from_type
+    # Otherwise only forcing has left something undefined, and a default would cure nothing.
+    may_lack_a_value = change.to_type == "undefined" or (change.breaks and not change.clauses)
     for task in result.trace.tasks:
         for render in task.renders:
             is_on_line = render.origin and render.origin.line == change.line
             if is_on_line and result.place_of(render.origin)[0] == change.file:
-                return propose_for(result.trace, task, render, kind)
+                fixes = propose_for(result.trace, task, render, kind)
+                return [fix for fix in fixes if may_lack_a_value or fix.actual_type != "undefined"]
     return []
 
 

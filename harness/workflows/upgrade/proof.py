@@ -1,6 +1,6 @@
 """Has both releases try a project with edits, and compares that with the old release without."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -21,10 +21,12 @@ from harness.workflows.forced.checks import check_beside, deprecations_of
 from harness.workflows.run import Progress, Runner
 from harness.workflows.trials import Variant
 from harness.workflows.upgrade.faithfulness import unfaithful_in
-from harness.workflows.upgrade.reach import Overlay, Reach
+from harness.workflows.upgrade.reach import Overlay, Reach, Reached
 from harness.workflows.upgrade.results import Check, Line
 
 T = TypeVar("T")
+
+_MOST_TESTS = 2
 
 
 @dataclass
@@ -91,13 +93,17 @@ class Prover:
 
     def _others_reached(self, overlay: Overlay, showing: Sequence[Check]) -> list[Check]:
         """Those in which the edits reach a task that no case before them has."""
-        proven: set[Hashable] = set()
-        others = []
+        proven: set[Reached] = set()
+        others: list[Check] = []
         for check in dict.fromkeys((*showing, *self._checks)):
-            tasks = self._reach.tasks_in(check, overlay, since={})
-            if check not in showing and not tasks <= proven:
+            reached = self._reach.tasks_in(check, overlay, since={})
+            new = reached - proven
+            if _is_coarse(check, others):
+                tasks = {one.task for one in proven}
+                new = {one for one in new if one.task not in tasks}
+            if new and check not in showing:
                 others.append(check)
-            proven |= tasks
+            proven |= reached
         return others
 
     def _verdict_on(self, overlay: Overlay, check: Check, *, is_full: bool) -> PatchVerdict:
@@ -121,7 +127,7 @@ class Prover:
         in_run = _harm_in_run(check.sides[0], again.comparison.before, overlay)
         return PatchVerdict(
             checks=[Check(edited, again)],
-            differing={(change.file, change.line) for change in again.changes},
+            differing={line for change in again.changes for line in _lines_of(change)},
             harmed={*self._harm(check, *again.forced), *in_run},
         )
 
@@ -194,6 +200,20 @@ class Prover:
             found = found | set(forced.altered(before, again))
             self._unsteady[check] = stale.union(tried or ()), found
         return found
+
+
+def _is_coarse(check: Check, taken: Sequence[Check]) -> bool:
+    """Whether a task that only has other values in this case is not worth a proof of its own."""
+    tests = sum(other.subject.is_optional for other in taken)
+    is_one_of_many = check.subject.is_optional and tests >= _MOST_TESTS
+    return is_one_of_many or check.subject.case.lent_visits is not None
+
+
+def _lines_of(change: Change) -> Iterator[Line]:
+    """A condition is not cured as long as a value that it uses has another type."""
+    yield change.file, change.line
+    if change.is_silent:
+        yield from ((link.file, link.line) for link in change.links if link.role == "use")
 
 
 def _harm_in_run(before: CellResult, after: CellResult, overlay: Overlay) -> Iterator[Line]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.trace.events import Origin, TaskRun
 from harness.workflows.upgrade.results import Check
@@ -18,13 +19,19 @@ Overlay = Mapping[Path, bytes]
 _Start = tuple[str, str, int]
 
 
+class Reached(NamedTuple):
+    # The whole case stands for both, where it is not known which of its tasks an edit reaches.
+    task: Hashable
+    visit: Hashable
+
+
 class Reach:
     """For overlays that move no line."""
 
     def __init__(self, checks: Sequence[Check]) -> None:
         self._real_path = cache(os.path.realpath)
         # For each case, the tasks that rest on each start.
-        self._tasks: dict[Check, dict[_Start, set[Hashable]]] = {}
+        self._tasks: dict[Check, dict[_Start, set[Reached]]] = {}
         starts: dict[Hashable, set[_Start]] = {}
         for check in checks:
             by_start = self._tasks[check] = defaultdict(set)
@@ -32,23 +39,21 @@ class Reach:
                 visit = task.visit or task
                 if visit not in starts:
                     starts[visit] = self._starts(_origins_in(task))
-                # In a large project, a task that only has other values does not count as another.
-                key = visit if check.subject.case.lent_visits is None else task.origin
                 for start in starts[visit]:
-                    by_start[start].add(key)
+                    by_start[start].add(Reached(task.origin, visit))
         self._lines: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         for kind, file, line in set().union(*starts.values()):
             self._lines[file][kind].add(line)
 
-    def tasks_in(self, check: Check, overlay: Overlay, since: Overlay) -> set[Hashable]:
+    def tasks_in(self, check: Check, overlay: Overlay, since: Overlay) -> set[Reached]:
         """Those that the differences between two overlays reach."""
-        reached: set[Hashable] = set()
+        reached: set[Reached] = set()
         for file, line in _edited_lines(overlay, since):
             starts = list(_nearest_above(str(file), line, self._lines[str(file)]))
             reached.update(*(self._tasks[check].get(start, ()) for start in starts))
             if not starts:
                 # Such as a play's keyword, or a template that another includes.
-                reached.add(check)
+                reached.add(Reached(check, check))
         return reached
 
     def is_in_ordinary_runs(self, check: Check, overlay: Overlay) -> bool:
