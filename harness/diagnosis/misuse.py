@@ -15,6 +15,7 @@ from harness.diagnosis.comparisons import (
 )
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Met, Site
+from harness.shapes.kinds import UNCALLED
 from harness.shapes.texts import apparent_kind, appearance
 
 _ITERATING = frozenset(
@@ -128,7 +129,7 @@ def _others(site: Site, name: str) -> Iterator[Mismatch]:
         yield Mismatch.at(site, Met(first.value), "list", "a lookup must return a list")
     elif operation.kind == "attribute" and operation.is_in_template:
         member, result = first.value.at(name), operation.result
-        if member and result and result.kind in ("builtin_function_or_method", "method"):
+        if member and result and result.kind in UNCALLED:
             symptom = f"the mapping's own method hides its key `{name}`"
             advice = f"write `['{name}']` in place of `.{name}`"
             yield Mismatch.at(site, Met(result, maker=site), member.kind, symptom, advice=advice)

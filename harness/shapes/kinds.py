@@ -3,6 +3,8 @@
 Two kinds are not Python's: `vault` is text that is still encrypted, and `undefined` is no value.
 """
 
+# What `mapping.items` is, without its brackets.
+UNCALLED = ("builtin_function_or_method", "method")
 NUMBERS = frozenset({"int", "float"})
 NUMERIC = NUMBERS | {"bool"}
 SCALARS = NUMERIC | {"str", "bytes", "NoneType", "date", "datetime", "time", "vault"}

@@ -81,7 +81,7 @@ FILTERS = _by_name(
         "xmlattr": _row(MAPPING, gives=TEXT),
         "combine": _row(*[MAPPING.lenient] * 3, gives=MAPPING),
         "rekey_on_member": _row(gives=MAPPING),
-        "subelements": _row(LIST.lenient, gives=LIST),
+        "subelements": _row(LIST.lenient, gives=PAIRS),
         "extract json_query": _row(does="picks"),
         # Lists
         "length count": _row(SIZED, gives=INTEGER),
@@ -94,7 +94,7 @@ FILTERS = _by_name(
         "select reject selectattr rejectattr": _row(_LIST_OR_NOTHING, gives=LIST, does="sifts"),
         "union intersect difference": _row(ITERABLE, ITERABLE, gives=LIST, does="sifts"),
         "symmetric_difference": _row(ITERABLE, ITERABLE, gives=LIST),
-        "zip zip_longest product": _row(ITERABLE, ITERABLE, gives=LIST),
+        "zip zip_longest product": _row(ITERABLE, ITERABLE, gives=PAIRS),
         "map": _row(_LIST_OR_NOTHING, gives=LIST),
         "flatten groupby permutations combinations": _row(ITERABLE, gives=LIST),
         "batch": _row(ITERABLE, INTEGER.lenient, gives=LIST),
@@ -176,7 +176,8 @@ CALLS = _by_name(
 LOOKUPS = _by_name(
     {
         "dict": _row(MAPPING, gives=ENTRIES),
-        "subelements": _row(Shape(("list", "dict"), LISTS), gives=LIST),
+        "subelements": _row(Shape(("list", "dict"), LISTS), gives=PAIRS),
+        "nested together indexed_items": _row(gives=PAIRS),
         "file template env pipe lines fileglob password url": _row(_TERMS, gives=_TEXTS),
         "vars": _row(_TERMS, gives=LIST),
     }

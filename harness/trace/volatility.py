@@ -1,7 +1,6 @@
 """Tells values that differ between any two runs or releases from those that a playbook decides."""
 
 import functools
-import functools
 import re
 from collections.abc import Iterable
 

@@ -5,10 +5,12 @@ It works on the trace of a forced run, in which real Ansible has evaluated every
 | Module | Finds |
 |---|---|
 | `route`, `waypoint`, `references` | One host's tasks, the way to each, and what it reads |
-| `expressions`, `results`, `worlds`, `triggers` | Values under which a real run gets to a place |
+| `expressions`, `results`, `switches`, `worlds`, `triggers` | Values that lead a run to a place |
 | `failed_try`, `malformed`, `breakages` | Expressions that failed when they were forced |
 | `absences` | Variables and results that some way to their use does not set |
 | `spelling`, `members` | Names that nothing defines, which are inputs or misspellings; wrong keys |
+| `optional` | Inputs and keys that one line can do without, and another cannot |
+| `loops` | Items that lack a key by the form of their loop; guards that come too late |
 | `declarations` | Defaults and inventory variables that disagree with what a role declares |
 
 `finders` gives the `Hazard`s of them all. `workflows/check` puts each to an ordinary run.

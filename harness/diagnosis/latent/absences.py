@@ -18,10 +18,12 @@ from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
 from harness.diagnosis.latent.members import MISSING_KEY
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.route import Route
+from harness.diagnosis.latent.spelling import misspelling
+from harness.diagnosis.latent.switches import CHECK_MODE, Switch
 from harness.diagnosis.latent.triggers import Test, Trigger, trigger_for
 from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.latent.waypoint import Assignment, Waypoint
-from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
+from harness.diagnosis.latent.worlds import World
 from harness.source.jinja_reads import mentions_in
 from harness.trace.sources import Place
 from harness.trace.values import dotted
@@ -50,7 +52,7 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
         is_own = setter is stop and reference.part
-        key = (mention.path[:3], setter and setter.task.origin, is_own, texts, stop.needs)
+        key = (mention.path[:4], setter and setter.task.origin, is_own, texts, stop.needs)
         if key in settled or (key, reference.origin, mention.offset) in settled:
             continue
         if before:
@@ -82,6 +84,8 @@ def _of_set(
     path = reference.mention.path[:2] if is_result else (name,)
     if is_result and _may_miss_its_file(reference, setter):
         path = reference.mention.path[:3]
+    elif is_result and results.is_of_one_item(setter, reference.mention.path):
+        path = reference.mention.path[:4]
     elif any(_surely_gives(made, reference) for made in (before[:1] if is_result else before)):
         return None
     if not is_result and (stop.written_layer(name) or _is_defined_outside(name, vocabulary)):
@@ -119,7 +123,7 @@ def _of_set(
         message = f"`{dotted(*path)}` is read here, but the file may not exist"
         fields["fix"] = f"read it only when `{name}.stat.exists`"
         return _hazard(reference, MISSING_KEY, message, trigger, **fields)
-    message = f"`{dotted(*path[:2])}` is read here, but task `{setter.task.name}` may be skipped"
+    message = f"`{dotted(*path)}` is read here, but task `{setter.task.name}` may be skipped"
     fields["fix"] = f"read it only when `{name} is not skipped`"
     if is_firm:
         fields["fix"] = f"{IN_CHECK_MODE_TOO}, or {fields['fix']}"
@@ -209,13 +213,17 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
     if _is_defined_outside(name, vocabulary):
         return None
     later = [made for made in route.assignments.get(name, ()) if not made.stop.is_astray]
+    fields: dict[str, Any]
+    if _is_only_registered_below(reference, later, vocabulary):
+        message = f"`{name}` is read before the task that registers it"
+        fields = {"related": _setters(later, name), "fix": "read the result of an earlier task"}
+        return next(misspelling(reference, message, rule=MAYBE_UNDEFINED, **fields), None)
     others = [
         made
         for made in vocabulary.definitions.get(name, ())
         if made.scope == "file"
         and made.file.path.startswith((f"{role}/vars/", f"{role}/defaults/"))
     ]
-    fields: dict[str, Any]
     if others and route.first_load < stop.index <= route.first_blind_load:
         message = f"`{name}` is not defined here, though other variable files of the role have it"
         places = [route.trace.sources.of_key(made.file, made.key) for made in others[:3]]
@@ -237,6 +245,19 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
     if others and route.loads_by_system and reference.is_required:
         return replace(hazard, unconfirmed="warns", is_of_its_system=True)
     return hazard
+
+
+def _is_only_registered_below(
+    reference: Reference, later: list[Assignment], vocabulary: Vocabulary
+) -> bool:
+    """In the same file, which no loop goes through again. Then no way to the read has a value."""
+    stop, written = reference.stop, vocabulary.definitions.get(reference.name, [])
+    origins = (stop.task.origin, *(made.stop.task.origin for made in later))
+    files = {origin and origin.file for origin in origins} | {made.file.path for made in written}
+    is_result = {made.scope for made in written} == {"register"} and reference.needs_a_value
+    is_repeated = any(outer.task.loop for outer in stop.includes) or "notified" in stop.needs
+    is_below = bool(later) and later[0].stop.index > stop.index and len(files) == 1
+    return is_result and is_below and not is_repeated
 
 
 def _of_another_host(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:

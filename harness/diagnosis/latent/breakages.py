@@ -17,6 +17,7 @@ from harness.diagnosis.latent.failed_try import FailedTry
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
 from harness.diagnosis.latent.malformed import (
     FAILING,
+    MADE_FROM_ITSELF,
     syntax_error_in,
     unknown_plugin,
     unloadable_tasks,
@@ -25,7 +26,7 @@ from harness.diagnosis.latent.members import MISSING_KEY
 from harness.diagnosis.latent.plugins import is_of_a_collection, missing_plugin
 from harness.diagnosis.latent.route import Route
 from harness.diagnosis.latent.triggers import Trigger, trigger_for
-from harness.diagnosis.latent.vocabulary import Vocabulary
+from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.latent.waypoint import Condition, Waypoint
 from harness.diagnosis.latent.worlds import World
 from harness.diagnosis.likeness import is_typo, nearest
@@ -33,7 +34,7 @@ from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.refusals import refused_at
 from harness.diagnosis.remedies import Respell
 from harness.diagnosis.rules import wrong_type
-from harness.shapes.kinds import article
+from harness.shapes.kinds import UNCALLED, article
 from harness.source.jinja_reads import mentions_in
 from harness.trace.errors import is_about_a_missing_library, summary_of
 from harness.trace.events import Render
@@ -112,9 +113,7 @@ def _recursive_render(tried: FailedTry) -> Render | None:
 
 def _of_recursion(tried: FailedTry, render: Render) -> Hazard | None:
     names = {read.name for failed in tried.failed for read in failed.reads}
-    message = "this value is made from itself, so Ansible never finishes rendering it"
-    fix = "read it from a variable of another name"
-    finding = finding_at(tried.stop, tried.place(render, 0), FAILING, message, fix=fix)
+    finding = finding_at(tried.stop, tried.place(render, 0), **MADE_FROM_ITSELF)
     trigger = trigger_for(tried.stop, tried.conditions(), pinned=names)
     unconfirmed: Unconfirmed = "warns" if tried.stop.is_astray else "stands"
     return tried.hazard_under(finding, trigger, unconfirmed, names)
@@ -163,7 +162,7 @@ def _in_check_mode(tried: FailedTry, output: Use) -> Hazard | None:
 def _of_mismatch(tried: FailedTry, mismatch: Mismatch) -> Hazard | None:
     assert tried.site is not None
     value, use = mismatch.value, mismatch.met.use
-    if not mismatch.wanted.kinds:
+    if not mismatch.wanted.kinds or value.kind in UNCALLED:
         return tried.unconditional(_wrong_type(tried, mismatch))
     if value.kind == "undefined" or value.is_template or _is_a_gap(tried, mismatch):
         return None
@@ -175,6 +174,9 @@ def _of_mismatch(tried: FailedTry, mismatch: Mismatch) -> Hazard | None:
         return tried.unconditional(_missing_key(tried, use, mismatch)) if is_mistyped else None
     if not mismatch.lacks_key:
         return _conditional(tried, _wrong_type(tried, mismatch))
+    if use and _lacks_a_listed_system(tried, use, mismatch):
+        hazard = _conditional(tried, _missing_key(tried, use, mismatch))
+        return hazard and replace(hazard, is_of_its_system=True)
     if use is None or not _has_all_its_keys(tried, use, mismatch):
         return None
     hazard = _conditional(tried, _missing_key(tried, use, mismatch))
@@ -200,6 +202,13 @@ def _is_a_gap(tried: FailedTry, mismatch: Mismatch) -> bool:
         is_container = mismatch.expected in ("list", "dict") and mismatch.key is None
         return not is_container or not tried.is_all_written()
     return mismatch.lacks_key and _is_empty(value)
+
+
+def _lacks_a_listed_system(tried: FailedTry, use: Use, mismatch: Mismatch) -> bool:
+    """As `packages[ansible_distribution]` may, for a platform in the role's `meta/main.yml`."""
+    layer, role = use.root.layer, role_of(tried.task.origin)
+    is_written = layer is not None and layer.source.startswith("role") and not use.root.setter
+    return is_written and tried.vocabulary.lists_platform(role, str(mismatch.key))
 
 
 def _has_all_its_keys(tried: FailedTry, use: Use, mismatch: Mismatch) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.diagnosis.finding import Finding, located, related
-from harness.diagnosis.latent.malformed import FAILING, KEEP_AS_TEXT, SYNTAX
+from harness.diagnosis.latent.malformed import FAILING, KEEP_AS_TEXT, MADE_FROM_ITSELF, SYNTAX
 from harness.diagnosis.latent.spelling import MISSPELLED
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import alike, is_typo
@@ -59,6 +59,12 @@ def broken_values(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]
                         # No run has read it, so nothing would take the secret out of its line.
                         place = Place(made.file.path, line)
                     yield from _slips_in(node.value, place, vocabulary)
+                    if node is made.value and _reads(node.value, name):
+                        yield Finding(**MADE_FROM_ITSELF, severity="error", **located(place))
+
+
+def _reads(text: str, name: str) -> bool:
+    return any(mention.name == name and not mention.branches for mention in mentions_in(text))
 
 
 def _templates_in(value: yaml.Node | None) -> Iterator[yaml.Node]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.latent.failed_try import FailedTry
@@ -21,6 +22,11 @@ from harness.trace.sources import Place
 
 SYNTAX, UNKNOWN_PLUGIN, FAILING = "template-syntax", "unknown-plugin", "failing-expression"
 KEEP_AS_TEXT = "correct it, or keep it as text with `{% raw %}` or `!unsafe`"
+MADE_FROM_ITSELF: dict[str, Any] = {
+    "rule": FAILING,
+    "message": "this value is made from itself, so Ansible never finishes rendering it",
+    "fix": "read it from a variable of another name",
+}
 
 _LIKENESS = 0.75
 

@@ -8,16 +8,13 @@ Few lists of keys are known to be whole, so most are only at fault beside a key 
 
 from collections.abc import Iterable, Iterator
 
-from harness.diagnosis.finding import related
-from harness.diagnosis.latent.hazard import Hazard, finding_at
-from harness.diagnosis.latent.references import Reference
+from harness.diagnosis.latent.hazard import Hazard
+from harness.diagnosis.latent.references import METHODS, Reference
 from harness.diagnosis.latent.results import COMMON_KEYS, OUTPUTS
 from harness.diagnosis.latent.route import Route
-from harness.diagnosis.latent.spelling import OPTIONAL_INPUT, misspelling
-from harness.diagnosis.latent.triggers import Trigger
+from harness.diagnosis.latent.spelling import misspelling
 from harness.diagnosis.latent.vocabulary import Vocabulary
 from harness.diagnosis.likeness import is_slip, is_typo
-from harness.source import jinja
 from harness.trace.events import TaskRun
 from harness.trace.values import dotted
 
@@ -32,13 +29,11 @@ _SOMETIMES = frozenset(
     | {"skip_reason", "skipped_reason", "false_condition", "module_stdout", "module_stderr"}
     | {"ansible_loop_var", "ansible_index_var"}
 )
-_METHODS = frozenset({*dir(str), *dir(list), *dir(dict)})
 
 
 def misspelled_keys_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
-    every = [r for stop in route.examined for r in route.references_at(stop) if _keys_of(r)]
-    read = {key for reference in every for key in _keys_of(reference)}
-    yield from _optional_keys(every)
+    every = [r for stop in route.examined for r in route.references_at(stop) if r.keys]
+    read = {key for reference in every for key in reference.keys}
     seen: set[object] = set()
     for reference in every:
         place = (reference.origin, reference.text, reference.mention.offset)
@@ -54,40 +49,6 @@ def misspelled_keys_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]
             yield from _of_a_lone_word(reference, read, vocabulary)
 
 
-def _keys_of(reference: Reference) -> list[str]:
-    steps = (*reference.mention.path[1:], *reference.mention.further)
-    return [step for step in steps if isinstance(step, str) and step not in _METHODS]
-
-
-def _optional_keys(references: list[Reference]) -> Iterator[Hazard]:
-    """One loop over a list can do without a key of its items, and another cannot."""
-    by_key: dict[tuple[str, object], list[Reference]] = {}
-    for reference in references:
-        stop, path = reference.stop, reference.mention.path
-        loops = (one for one in (stop, *stop.includes[::-1]) if one.loop)
-        owner = next((one for one in loops if path[0] == (one.task.loop_var or "item")), None)
-        if owner and len(path) == 2 and not stop.is_astray and not stop.source_of_items(path):
-            looped = "".join(owner.loop[0].text.split())
-            by_key.setdefault((looped, path[1]), []).append(reference)
-    for (_, key), reads in by_key.items():
-        optional = next((read for read in reads if read.mention.demand == "optional"), None)
-        if optional is None or any(read.stop.is_barrier for read in reads):
-            continue
-        for read in reads:
-            is_for_some = any(jinja.mentions(c.text, read.name) for c in read.conditions)
-            if read.is_required and not is_for_some and not read.stop.may_fail:
-                finding = finding_at(
-                    read.stop,
-                    read.place,
-                    OPTIONAL_INPUT,
-                    f"each item needs `{key}` here, but may lack it elsewhere",
-                    severity="warning",
-                    fix="add a `default` here too",
-                    related=related(optional.place, "optional here"),
-                )
-                yield Hazard(finding, read.stop, Trigger(is_known=False), "stands")
-
-
 def _of_a_result(reference: Reference, setters: list[TaskRun]) -> Iterator[Hazard]:
     name, *path = reference.mention.path
     known = {key for task in setters for call in task.calls for key in call.unknowns.documented}
@@ -100,7 +61,7 @@ def _of_a_result(reference: Reference, setters: list[TaskRun]) -> Iterator[Hazar
     known |= COMMON_KEYS - {*OUTPUTS, "rc", "results"} if is_closed else COMMON_KEYS
     for length, key in enumerate(map(str, path[:2])):
         owner = dotted(*path[:length], "")
-        if owner + key in known or key in _METHODS:
+        if owner + key in known or key in METHODS:
             continue
         beside = [other.removeprefix(owner) for other in known if other.startswith(owner)]
         meant = _slipped_from(key, beside)
@@ -124,7 +85,7 @@ def _has_known_keys(task: TaskRun) -> bool:
 def _of_a_lone_word(
     reference: Reference, read: set[str], vocabulary: Vocabulary
 ) -> Iterator[Hazard]:
-    for key in _keys_of(reference):
+    for key in reference.keys:
         if (count := vocabulary.mentions(key)) > _MOST_COPIES or vocabulary.is_documented(key):
             continue
         known = [*read, *vocabulary.keys, *COMMON_KEYS]

@@ -16,6 +16,7 @@ from harness.trace.events import Evaluation, Origin, Render
 from harness.trace.sources import Place
 from harness.trace.values import ValuePath
 
+METHODS = frozenset({*dir(str), *dir(list), *dir(dict)})
 _DEEPEST_VARIABLE = 6
 
 
@@ -37,6 +38,12 @@ class Reference:
         return self.mention.name
 
     @property
+    def keys(self) -> list[str]:
+        """Those that it reads of the variable, at any depth."""
+        steps = (*self.mention.path[1:], *self.mention.further)
+        return [step for step in steps if isinstance(step, str) and step not in METHODS]
+
+    @property
     def conditions(self) -> tuple[Condition, ...]:
         """Those of the task and then those within the templates."""
         if not self.mention.branches:
@@ -48,6 +55,11 @@ class Reference:
     def moment(self) -> int:
         """The number of the first stop whose assignments it cannot see."""
         return self.stop.index + (self.part[0] in ("changed_when", "failed_when", "until"))
+
+    @property
+    def is_in_the_loop_itself(self) -> bool:
+        """In what gives the task its items, and so before it has one."""
+        return self.part[0] == "loop" or str(self.part[0]).startswith("with_")
 
     @property
     def is_required(self) -> bool:

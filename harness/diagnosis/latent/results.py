@@ -39,6 +39,12 @@ def keeps_its_keys(stop: Waypoint) -> bool:
     return stop.task.short_action in ("command", "shell") and release >= (2, 11)
 
 
+def is_of_one_item(stop: Waypoint, path: ValuePath) -> bool:
+    """As `builds.results[0].rc` is, for a task with a loop."""
+    is_indexed = len(path) > 3 and path[1] == "results" and isinstance(path[2], int)
+    return is_indexed and bool(stop.task.loop) and path[3] != (stop.task.loop_var or "item")
+
+
 def needs_the_file(stop: Waypoint, path: ValuePath) -> bool:
     """Of a file that is not there, `stat` says nothing but that."""
     is_stat = stop.task.short_action in ("stat", "win_stat")

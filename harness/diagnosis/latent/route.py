@@ -253,9 +253,9 @@ def _compared_in(text: str) -> list[tuple[ValuePath, Any]]:
     for comparison in template.tree.find_all(nodes.Compare) if template else ():
         sides = (comparison.expr, comparison.ops[0].expr)
         for variable, other in (sides, sides[::-1]):
-            while (
-                isinstance(variable, nodes.Filter) and variable.name != "length" and variable.node
-            ):
+            while isinstance(variable, nodes.Filter) and variable.node:
+                if variable.name in ("length", "count"):
+                    break
                 variable = variable.node
             path = tuple(step for step in jinja.path_of(variable) or () if step is not None)
             items = other.items if isinstance(other, nodes.List | nodes.Tuple) else [other]

@@ -2,8 +2,7 @@
 
 Being like another name is not enough: `backup_hosts` may well stand beside `backup_host`. It is a
 misspelling if that other name is defined and nothing reads it, if the line's own condition asks
-about the other name, or if the role declares its variables and this is not among them. An input is
-at fault too if one line can do without it, and another that the same run reaches cannot.
+about the other name, or if the role declares its variables and this is not among them.
 """
 
 import re
@@ -14,17 +13,18 @@ from typing import Any, NamedTuple
 
 from harness.diagnosis.finding import related
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed, finding_at
+from harness.diagnosis.latent.optional import required_and_optional
 from harness.diagnosis.latent.references import Reference
 from harness.diagnosis.latent.results import COMMON_KEYS
 from harness.diagnosis.latent.route import Route, names_of
-from harness.diagnosis.latent.triggers import Trigger, trigger_for, trigger_on_any_way
+from harness.diagnosis.latent.triggers import Trigger, trigger_on_any_way
 from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.likeness import alike, is_slip, is_typo
 from harness.diagnosis.remedies import Respell
 from harness.secrets.names import is_sensitive_name
 from harness.source.jinja_reads import mentions_in
 
-MISSPELLED, OPTIONAL_INPUT = "undefined-name", "optional-input"
+MISSPELLED = "undefined-name"
 
 _KEYS_OF_RESULTS = (COMMON_KEYS | {"stat"}) - {"msg", "attempts"}
 # Shorter names of facts differ by a letter, as `ansible_lsb` and `ansible_lvm` nearly do.
@@ -52,6 +52,8 @@ def misspellings_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             yield from _without_a_loop(references)
         elif name not in vocabulary.definitions and not vocabulary.is_set_as_a_parameter(name):
             yield from _Unknown(references, vocabulary).hazards()
+        else:
+            yield from _copied_from_another_role(references, vocabulary)
     yield from _unknown_handlers(route)
     for reference in route.references:
         if reference.name.startswith("ansible_") and reference.name in reference.stop.undefined:
@@ -62,7 +64,7 @@ def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
     for reference in references:
         stop = reference.stop
         loops = [around.task for around in (*stop.includes, stop) if around.task.loop]
-        is_outside = reference.part[0] == "loop" or str(reference.part[0]).startswith("with_")
+        is_outside = reference.is_in_the_loop_itself
         names = [
             task.loop_var or "item" for task in loops if not (is_outside and task is stop.task)
         ]
@@ -76,6 +78,16 @@ def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
         else:
             message = "`item` is read here, but no loop gives it"
             yield from misspelling(reference, message, fix="add the loop, or name a variable")
+
+
+def _copied_from_another_role(
+    references: list[Reference], vocabulary: Vocabulary
+) -> Iterator[Hazard]:
+    for reference in references:
+        name, role = reference.name, role_of(reference.stop.task.origin)
+        if reference.is_required and (twin := vocabulary.twin_of(name, role)):
+            message = f"`{name}` belongs to another role, and this one has `{twin}`"
+            yield from misspelling(reference, message, meant=twin)
 
 
 def _of_a_fact(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]:
@@ -124,7 +136,7 @@ class _Unknown:
             # A task may have set it by a name that is worked out, and only a run can tell.
             is_mistyped = any(is_typo(self._name, other) for other in self._alike)
             found = found if is_mistyped else [replace(one, unconfirmed="goes") for one in found]
-        yield from found or _required_and_optional(self._references)
+        yield from found or required_and_optional(self._references)
 
     def _of_required(self, reference: Reference) -> Iterator[Hazard]:
         name = self._name
@@ -133,8 +145,14 @@ class _Unknown:
                 yield from self._respelled(reference, meant)
         elif self._is_expected or reference.stop.may_fail or not reference.is_required:
             return
+        elif result := self._result_meant(reference):
+            message = f"nothing defines `{name}`, and a task registers `{result}`"
+            yield from misspelling(reference, message, meant=result)
         elif self._is_documented:
             yield from self._against_its_guides(reference)
+        elif self._vocabulary.is_a_local(name) and not reference.stop.is_astray:
+            message = f"nothing defines `{name}` here: only another template sets it, for itself"
+            yield from misspelling(reference, message, fix="set it in this template too")
         elif _is_read_as_a_result(reference):
             message = f"`{name}` is read as a task's result, but no task registers it"
             yield from misspelling(reference, message, fix="register it, or correct the name")
@@ -149,6 +167,15 @@ class _Unknown:
             meant = next((_Meant(o, f"the project knows only `{o}`") for o in others), None)
         if meant and not self._is_documented and is_slip(self._name, meant.name):
             yield from self._respelled(reference, meant)
+
+    def _result_meant(self, reference: Reference) -> str | None:
+        """A test may have the name for a result of its own, which says nothing of the role."""
+        route = reference.stop.route
+        for other in self._alike if _is_read_as_a_result(reference) else ():
+            for made in route.assignments_before(other, reference.moment)[:1]:
+                if made.value is None and made.stop.task.role == reference.stop.task.role:
+                    return other
+        return None
 
     def _unread(self) -> _Meant | None:
         vocabulary = self._vocabulary
@@ -249,36 +276,6 @@ def _is_read_as_a_switch(reference: Reference) -> bool:
 def _is_read_as_a_result(reference: Reference) -> bool:
     path = reference.mention.path
     return len(path) > 1 and path[1] in _KEYS_OF_RESULTS and not reference.stop.is_astray
-
-
-def _required_and_optional(references: list[Reference]) -> Iterator[Hazard]:
-    """One line allows for a run without the input, and such a run fails at another."""
-    reached = [r for r in references if not r.stop.is_astray and not r.stop.is_barrier]
-    optional = [r for r in reached if r.mention.demand == "optional" and not r.mention.path[1:]]
-    required = [r for r in reached if r.is_required and not r.stop.may_fail]
-    for reference in required if optional else ():
-        stop, name = reference.stop, reference.name
-        own = {condition[:2] for condition in reference.conditions}
-        beside = (o for o in optional if own <= {condition[:2] for condition in o.conditions})
-        other = next(beside, None)
-        conditions = (*other.conditions, *reference.conditions) if other else reference.conditions
-        trigger = trigger_for(stop, conditions, pinned=[name])
-        if trigger is None:
-            continue
-        finding = finding_at(
-            stop,
-            reference.place,
-            OPTIONAL_INPUT,
-            f"`{name}` is required here, but optional elsewhere",
-            variable=name,
-            fix="allow for its absence here too, or give it a default",
-            related=related((other or optional[0]).place, "optional here"),
-        )
-        # Where an option brings the need, the input may be for those who turn that on.
-        is_guarded_wrongly = not reference.needs_a_value
-        if other is None and trigger.changes and not is_guarded_wrongly:
-            finding = replace(finding, severity="warning")
-        yield Hazard(finding, stop, trigger, "warns" if other else "goes", absent=name)
 
 
 def _unknown_handlers(route: Route) -> Iterator[Hazard]:

@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from harness.diagnosis.latent.expressions import WouldFail
+from harness.diagnosis.latent.switches import CHECK_MODE, Switch
 from harness.diagnosis.latent.waypoint import Condition, Waypoint
-from harness.diagnosis.latent.worlds import CHECK_MODE, Switch, World
+from harness.diagnosis.latent.worlds import World
 
 _MOST_CHANGES = 8
 _MOST_WORLDS = 100

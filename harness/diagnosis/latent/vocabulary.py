@@ -21,8 +21,9 @@ _ASKED_ABOUT = re.compile(
 _BEGINNING = re.compile(r"""(\w+_)(?:['"]\s*[~+]|\{\{|%s)|['"]\^(\w+)""")
 _KEY = re.compile(r"(\w+):(?:\s|$)")
 _ASSIGNED = re.compile(
-    r"(?:^[\s-]*|[{,]\s*)['\"]?(\w+)['\"]?:(?:\s|$)|(?<![.\w])(\w+)\s*=(?!=)", re.M
+    r"(?:^[\s-]*|[{,]\s*)['\"]?(\w+)['\"]?:(?:\s|$)|(?<![.\w])(?<!set )(\w+)\s*=(?!=)", re.M
 )
+_LOCAL = re.compile(r"\{%[-+\s]*set\s+(\w+)\s*=")
 _LEAST_DOCUMENTED, _MANY_DEFAULTS = 4, 8
 _DOCUMENTS = (".md", ".rst", ".txt", ".adoc")
 _TAG = re.compile(r"\{\{.*?\}\}")
@@ -130,6 +131,32 @@ class Vocabulary:
         own = self._defaults_by_role.get(role, ())
         return sum(default.startswith(prefix) for default in own) * 2 >= len(own)
 
+    def twin_of(self, name: str, role: str) -> str | None:
+        """The role's own `api_tls_config` for `web_tls_config`, which only the role `web` has."""
+        paths = {made.file.path for made in self.definitions.get(name, ())}
+        other, is_default, _ = min(paths, default="").rpartition("/defaults/")
+        if len(paths) != 1 or not is_default or other == role:
+            return None
+        own = self._defaults_by_role.get(role, set())
+
+        def twin(default: str) -> str:
+            return _prefix_of(role) + default.removeprefix(_prefix_of(other))
+
+        # Many roles have a `port`, and one that reads more of another is meant to run with it.
+        if twin(name) not in own or "_" not in name.removeprefix(_prefix_of(other)):
+            return None
+        files = (file for file in (*self._files.code, *self._files.guides))
+        words = set(_words(file.text for file in files if file.path.startswith(f"{role}/")))
+        borrowed = (words & self._defaults_by_role[other]) - own
+        return twin(name) if all(twin(default) in own for default in borrowed) else None
+
+    def lists_platform(self, role: str, system: str) -> bool:
+        metas = (f for f in self._files.guides if f.path.startswith(f"{role}/meta/main."))
+        platforms = next((yaml.at(meta.root, "galaxy_info", "platforms") for meta in metas), None)
+        names = (yaml.at(one, "name") for _, one in (yaml.entries(platforms) if platforms else ()))
+        listed = {str(name.value).lower() for name in names if name}
+        return system.lower().replace("redhat", "el") in listed
+
     def has_documents(self, role: str) -> bool:
         paths = (file.path for file in self._files.guides)
         return any(path.startswith((f"{role}/README", f"{role}/meta/argument_")) for path in paths)
@@ -183,6 +210,14 @@ class Vocabulary:
     def is_set_as_a_parameter(self, name: str) -> bool:
         """Whether it is given a value in any way at all, as beside a role or in an INI file."""
         return name in self._assigned
+
+    def is_a_local(self, name: str) -> bool:
+        """Whether some template gives it a value with `set`."""
+        return name in self._locals
+
+    @cached_property
+    def _locals(self) -> set[str]:
+        return {name for text in self._code for name in _LOCAL.findall(text)}
 
     def is_in_a_plugin(self, name: str) -> bool:
         plugins = (file.text for file in self._files.code if file.path.endswith(".py"))
@@ -272,6 +307,10 @@ def role_of(origin: Origin | None) -> str:
     """The folder of the role that a task or a template lies in. Empty for a playbook's."""
     found = _IN_A_ROLE.fullmatch(origin.file) if origin else None
     return found[1] if found else ""
+
+
+def _prefix_of(role: str) -> str:
+    return role.rpartition("/")[2].replace("-", "_") + "_"
 
 
 def _words(texts: Iterable[str]) -> Iterable[str]:

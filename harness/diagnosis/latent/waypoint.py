@@ -161,6 +161,11 @@ class Waypoint:
             return ()
         return (Condition(loop.text, True, self),) if loop.is_template else ()
 
+    def loop_giving(self, name: str) -> "Waypoint | None":
+        """This task or the nearest include around it, if its loop has a variable of this name."""
+        loops = (one for one in (self, *self.includes[::-1]) if one.task.loop)
+        return next((one for one in loops if name == (one.task.loop_var or "item")), None)
+
     def source_of_items(self, path: ValuePath) -> "Waypoint | None":
         """For `item.rc` in a loop over `builds.results`, the task that registers `builds`."""
         is_of_result = path[0] == (self.task.loop_var or "item") and len(path) > 1

@@ -10,7 +10,7 @@ Where a world meets something that is not chosen yet, it takes the default and n
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
@@ -27,6 +27,7 @@ from harness.diagnosis.latent.expressions import (
     source_of,
 )
 from harness.diagnosis.latent.results import SOME_TEXT
+from harness.diagnosis.latent.switches import CHECK_MODE, Switch, is_a_truth, values_for
 from harness.diagnosis.latent.waypoint import (
     Assignment,
     Condition,
@@ -41,19 +42,6 @@ _OPEN_SOURCES = ("role defaults", "inventory", "play vars", "vars file")
 _OF_THE_SYSTEM = ("os_family", "distribution", "pkg_mgr", "service_mgr", "system", "lsb")
 _SETTING_VARIABLES = ("set_fact", "include_vars")
 _DEEPEST = 12
-
-
-class Switch(NamedTuple):
-    """One thing that a world chooses."""
-
-    kind: Literal["option", "input", "result", "check mode", "clause"]
-    # The variable and its members, or for a clause its text alone.
-    path: ValuePath
-    # For a result, the task that registers it.
-    stop: Waypoint | None = None
-
-
-CHECK_MODE = Switch("check mode", ("ansible_check_mode",))
 
 
 class _Memo(NamedTuple):
@@ -136,12 +124,15 @@ class World(Evaluator):
     def _runs_anew(self, stop: Waypoint, depth: int) -> bool | None:
         general = stop.general_conditions
         holds = self.all_hold(general, depth)
-        if holds is not False and results.is_skipped_in_check_mode(stop) and self.is_check_mode():
+        if holds is not False and self._check_mode_skips(stop):
             return False
         is_elsewhere = stop.stray_file not in (None, self.item and self.item[0].stray_file)
         if is_elsewhere or not stop.needs.isdisjoint({"rescued", "notified"}):
             return holds and None
         return holds if len(general) == len(stop.conditions) else holds and None
+
+    def _check_mode_skips(self, stop: Waypoint) -> bool:
+        return results.is_skipped_in_check_mode(stop) and self.is_check_mode()
 
     def _choose(self, switch: Switch, values: list[Any]) -> Any:
         if switch.kind in ("option", "input") and switch.path[0] in self.pinned:
@@ -229,6 +220,12 @@ class World(Evaluator):
             # It has one for each item, whether or not that was skipped.
             has_items = self.all_hold((*stop.approach, *stop.loop), depth)
             return (UNKNOWN if has_items is None else [RESULT] * has_items,)
+        if made.value is None and results.is_of_one_item(stop, path):
+            # Only check mode is known to skip the very item that is read.
+            if self.all_hold((*stop.approach, *stop.loop), depth) and self._check_mode_skips(stop):
+                return (_member(results.in_check_mode(stop), path[3:]),)
+            self._departures += 1
+            return (UNKNOWN,)
         if made.value is not None and stop.task.short_action not in _SETTING_VARIABLES:
             is_known = _is_of_the_system(_name_in(path)) and not self.is_lenient
             return (self._of_stored(made.value, path, made, context) if is_known else UNKNOWN,)
@@ -267,7 +264,7 @@ class World(Evaluator):
         self._departures += 1
         if not runs:
             return _member(results.SKIPPED, path[1:])
-        if results.is_skipped_in_check_mode(setter) and self.is_check_mode():
+        if self._check_mode_skips(setter):
             return _member(results.in_check_mode(setter), path[1:])
         return self._of_result(setter, (setter.task.register[0], *path[1:]))
 
@@ -307,15 +304,15 @@ class World(Evaluator):
         default = _plain(stored)
         if default is UNKNOWN:
             return default
-        return self._choose(Switch("option", path), _values_for(default, path, stop))
+        return self._choose(Switch("option", path), values_for(default, path, stop))
 
     def _input(self, path: ValuePath, stop: Waypoint) -> Any:
         if not stop.route.is_left_to_the_user(str(path[0])):
             return ABSENT
-        whole = self._choose(Switch("input", path[:1]), _values_for(ABSENT, path[:1], stop))
+        whole = self._choose(Switch("input", path[:1]), values_for(ABSENT, path[:1], stop))
         if whole is ABSENT or len(path) == 1:
             return whole
-        return self._choose(Switch("input", path), _values_for(ABSENT, path, stop))
+        return self._choose(Switch("input", path), values_for(ABSENT, path, stop))
 
     def _of_stored(
         self, stored: Value, path: ValuePath, made: Assignment | None, context: Context
@@ -331,7 +328,7 @@ class World(Evaluator):
         if template is None:
             value = _plain(stored.at(*path[1:]))
             # It also makes a bool of the text in `done=false`.
-            return is_true(value) if is_early and _is_a_truth(value) else value
+            return is_true(value) if is_early and is_a_truth(value) else value
         stop = made.stop if made and is_early else context.stop
         text = template.text or ""
         inner, node = Context(stop, text, depth=context.depth + 1), sole_expression(text)
@@ -343,32 +340,6 @@ class World(Evaluator):
         if value is ABSENT and is_early:
             raise WouldFail
         return _member(value, path[1 + parts.index(template) :])
-
-
-def _values_for(default: Any, path: ValuePath, stop: Waypoint) -> list[Any]:
-    """The default, and then the other values that the project's conditions reckon with."""
-    if isinstance(default, bool):
-        return [default, not default]
-    others = [value for value in stop.route.constants_for(path) if value != default]
-    if isinstance(default, dict):
-        wider = ({**default, key: SOME_TEXT} for key in others)
-        return [default, *wider, {} if default else {SOME_TEXT: SOME_TEXT}]
-    if isinstance(default, list):
-        longer = ([*default, item] for item in others)
-        return [default, *longer, [] if default else [SOME_TEXT], *others]
-    if isinstance(default, int | float):
-        above = (n + 1 for n in stop.route.constants_for(path) if isinstance(n, int))
-        return list(dict.fromkeys([default, *others, *above, int(not default)]))
-    if default is ABSENT or not default:
-        return [default, *others, SOME_TEXT, True, *[False] * (default is ABSENT)]
-    if _is_a_truth(default):
-        return [default, *others, not is_true(default)]
-    # With two or more values to choose from, the author reckons with no further one.
-    return [default, *(others or [SOME_TEXT if stop.route.constants_for(path) else ""])]
-
-
-def _is_a_truth(value: object) -> bool:
-    return isinstance(value, str) and value.lower() in ("true", "false", "yes", "no")
 
 
 def _name_in(path: ValuePath) -> str:

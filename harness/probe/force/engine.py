@@ -26,6 +26,8 @@ _engine = templating_engine()
 _contexts = optional_module("ansible._internal._task")
 
 OMITTED = object()
+# The newest releases only warn of a loop's label that cannot be rendered.
+LABELS_CAN_FAIL = not hasattr(getattr(_contexts, "TaskContext", None), "_populate_item_label")
 # These make variables or text. Other builtin actions only prepare a module, which is stubbed.
 _RUN_AS_THEY_ARE = ("include_vars", "set_fact", "template")
 _MODULE_OF_ACTION = {"gather_facts": "setup"}

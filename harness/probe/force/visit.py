@@ -21,7 +21,7 @@ from . import includes, repeats, thinning
 from .branches import Branches
 from .conditions import Conditions
 from .consequences import Consequences, Stage
-from .engine import OMITTED, Engine, as_module_result
+from .engine import LABELS_CAN_FAIL, OMITTED, Engine, as_module_result
 from .evaluations import Evaluations, Needs
 from .loop_items import made_up_items
 from .stand_ins import StandIns
@@ -247,6 +247,9 @@ class Visit:
         needs = self._conditions.evaluate(("when",), task.when, variables, needs)
         for keyword in _KEYWORDS:
             self._rendered((keyword,), getattr(task, "_ds", {}).get(keyword), variables, needs)
+        if settings.salvages and LABELS_CAN_FAIL:
+            label = getattr(task.loop_control, "label", None)
+            self._rendered(("loop_control", "label"), label, variables, needs)
         arguments, is_whole = self._arguments(variables, needs)
         if includes.is_include(task):
             self._branches.evaluate(variables, needs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 import re
 import sys
 from typing import Any, Callable
@@ -120,13 +121,13 @@ class Render:
 
 def _template_file(text: str, variables: Any) -> tuple[str, None, None] | None:
     """To 2.18 a template file's text has no position, but its variables name the file."""
-    is_file = (
-        isinstance(variables, dict)
-        and "\n" in text
-        and not (stack and stack[-1].variables is variables)
-    )
-    path = dict.get(variables, "template_fullpath") if is_file else None
-    return (str(path), None, None) if isinstance(path, str) else None
+    if not isinstance(variables, dict) or (stack and stack[-1].variables is variables):
+        return None
+    path = dict.get(variables, "template_fullpath")
+    # Other texts, such as `ansible_managed`, are rendered in these variables too.
+    if isinstance(path, str) and ("\n" in text or os.path.getsize(path) == len(text)):
+        return str(path), None, None
+    return None
 
 
 @harmless

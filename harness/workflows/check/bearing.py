@@ -78,7 +78,7 @@ def _is_astray(task: TaskRun) -> bool:
 
 
 def _words_of(task: TaskRun) -> set[str]:
-    texts = {part.text for part in (*task.evaluations, *task.renders)}
+    texts = {part.text for part in task.evaluations} | {render.text for render in task.renders}
     names = (read.name for render in task.renders for read in render.reads)
     return set(names).union(*map(_words_in, texts))
 

@@ -67,7 +67,7 @@ def _stand_ins(hazard: Hazard) -> Iterator[tuple[ValuePath, Any]]:
         for evaluation in stop.task.evaluations:
             for label, kind in () if evaluation.supposes else evaluation.stand_ins:
                 path = tuple(label.split("."))
-                is_input = stop.lacks(path[0]) and path[0] not in stop.route.assignments
+                is_input = stop.lacks(path[0]) and stop.route.is_left_to_the_user(path[0])
                 if is_input and path[0] not in chosen and not any(map(str.isdecimal, path)):
                     yield path, stand_in(kind, stop.task.host)
 

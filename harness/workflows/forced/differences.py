@@ -102,9 +102,8 @@ class _ForcedWalk:
         if self._reads_unset(new.reads):
             return
         for before, after in differing(old.uses_in(old.best), new.uses_in(new.best)):
-            assert before.value and after.value
-            is_text = after.value.kind == "str" and before.value.members is not None
-            if is_text and apparent_kind(after.value) == before.value.kind:
+            was, now = before.value, after.value
+            if was and now and was.members is not None and apparent_kind(now) == was.kind:
                 use = self._sides.links("use", new.place)
                 for cause in causes_in([(before, after)], most=1):
                     change = self._sides.of_value(new.task, cause, use)

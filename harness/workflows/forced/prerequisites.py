@@ -9,8 +9,8 @@ A failure here is forcing's own doing. That takes an unmet condition about the v
 read, and a value that such a condition is there to keep away.
 """
 
-import itertools
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
 
 from jinja2 import nodes

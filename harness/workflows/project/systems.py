@@ -135,14 +135,14 @@ def system_with(facts: Mapping[str, Any]) -> System:
 
 
 def systems_with_gaps(role: Path) -> list[System]:
-    """Those whose file of variables lacks one that most other files for their family have."""
+    """Those whose file of variables lacks one that half the other files for their family have."""
     common = {name for file in _variable_files(role) if file.stem == "main" for name in _keys(file)}
     files = {file: system for file in _variable_files(role) if (system := _named_by(file.stem))}
     found = []
     for file, system in files.items():
         others = [own for own in files if own != file and files[own].family == system.family]
         counts = Counter(name for own in others for name in _keys(own) - common - _keys(file))
-        if any(count * 2 > len(others) for count in counts.values()):
+        if any(count * 2 >= len(others) for count in counts.values()):
             found.append(system)
     return found
 
