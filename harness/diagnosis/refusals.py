@@ -13,7 +13,17 @@ from dataclasses import dataclass
 
 from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Met, Site, attribute_of, lookup_name, words_of
-from harness.shapes.kinds import DATA, LAZY, LISTS, NUMERIC, SCALARS, UNLISTED, article, either
+from harness.shapes.kinds import (
+    DATA,
+    LAZY,
+    LISTS,
+    NUMERIC,
+    SCALARS,
+    UNCALLED,
+    UNLISTED,
+    article,
+    either,
+)
 from harness.shapes.shape import (
     ANY,
     INTEGER,
@@ -51,7 +61,7 @@ def refused_at(site: Site) -> list[Mismatch]:
     operands = [operand for operand in site.operation.operands if not operand.keyword]
     if not operands:
         return []
-    found = _Attempt(site, operands).refused()
+    found = list(_of_uncalled(site)) or _Attempt(site, operands).refused()
     # A generator shows no members, so those of the list behind it serve.
     while not found and operands[0].value.kind in LAZY:
         giver = giver_of(site.task, operands[0])
@@ -60,6 +70,14 @@ def refused_at(site: Site) -> list[Mismatch]:
         operands = [giver.operands[0], *operands[1:]]
         found = _Attempt(site, operands).refused()
     return found or list(_of_unknown_need(site))
+
+
+def _of_uncalled(site: Site) -> Iterator[Mismatch]:
+    """A loop or a filter was given `mapping.items`, and not what that returns."""
+    met = site.operands[0]
+    if site.operation.kind in ("iteration", "filter") and met.value.kind in UNCALLED:
+        advice = "call it with `()`, or write `['...']` for a key of that name"
+        yield Mismatch.at(site, met, ITERABLE, "it is never called", advice=advice)
 
 
 def _of_unknown_need(site: Site) -> Iterator[Mismatch]:

@@ -158,7 +158,13 @@ class WrittenTemplate:
         return text if jinja.takes_a_filter(node) else f"({text})"
 
     def _tree(self, changes: list[Splice]) -> nodes.Template | None:
-        template = jinja.parse(applied(self.text, (Edit("", *change) for change in changes)))
+        """Of the `{{ }}` that is changed, since a long file would be parsed once for each."""
+        first, last = changes[0].start, changes[-1].end
+        start, end = self.text.rfind("{{", 0, first), self.text.find("}}", last) + 2
+        if start < 0 or jinja.parse(self.text[start:end]) is None or "}}" in self.text[start:first]:
+            start, end = 0, len(self.text)
+        edits = (Edit("", one.start - start, one.end - start, one.replacement) for one in changes)
+        template = jinja.parse(applied(self.text[start:end], edits))
         return template.tree if template else None
 
     def _quoted(self, text: str) -> str:

@@ -24,6 +24,7 @@ _UNCOUNTED = {
     "bytes": "bytes",
     "vault": "a vault object",
     "undefined": "undefined",
+    "builtin_function_or_method": "a method",
 }
 
 

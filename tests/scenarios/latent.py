@@ -282,3 +282,88 @@ DECLARATIONS = ForcedRole(
             """,
     },
 )
+
+LOOPS = ForcedRole(
+    "latent loops",
+    {
+        DEFAULTS: """
+            users: {}
+            teams: []
+            extras:
+            limits: {}
+            """,
+        "roles/app/templates/limits.j2": """
+            {% for name, most in limits.items %}  <<< wrong-type
+            {{ name }} {{ most }}
+            {% endfor %}
+            """,
+        TASKS: """
+            - debug: {msg: "{{ item.home }}"}  <<< missing-key, users={'example': 'example'}
+              loop: "{{ users | dict2items }}"
+            - debug: {msg: "{{ item.name }}"}  <<< missing-key
+              with_subelements: ["{{ teams }}", members]
+            - debug: {msg: "{{ item }}"}
+              loop: "{{ extras | dict2items }}"  <<< optional-input
+              when: extras is not none
+            - template: {src: limits.j2, dest: /etc/limits}
+            - {uri: {url: "http://localhost/{{ item }}"}, loop: [a], register: pages}
+            - debug:
+                msg: "{{ pages.results[0].status }}"  <<< skipped-result, ansible_check_mode=True
+            # Look-alikes
+            - {debug: {msg: "{{ item.value.home }}"}, loop: "{{ users | dict2items }}"}
+            - {debug: {msg: "{{ item.name }}"}, loop: "{{ users | dict2items('name') }}"}
+            - {debug: {msg: "{{ item.0.name }}"}, loop: "{{ teams | subelements('members') }}"}
+            - {debug: {msg: "{{ item }}"}, loop: "{{ extras | default({}, true) | dict2items }}"}
+            - debug: {msg: "{{ pages.results[0].item }} {{ pages.results[0].changed }}"}
+            - {debug: {msg: "{{ pages.results[0].status }}"}, when: not ansible_check_mode}
+            """,
+    },
+    releases=(V2_18, V2_22),
+)
+
+COPIES = ForcedRole(
+    "latent copies",
+    {
+        DEFAULTS: """
+            app_tls_config: {}
+            app_port: 80
+            app_refresh: {Debian: apt update, RedHat: dnf makecache}
+            app_shell: {Debian: dash}
+            """,
+        "roles/app/meta/main.yml": "galaxy_info: {author: acme, platforms: [{name: Ubuntu}]}",
+        "roles/app/vars/cloud.yml": """
+            app_zones: "{{ app_zones + ['b'] }}"  <<< failing-expression
+            """,
+        "roles/web/defaults/main.yml": "web_tls_config: {}\nweb_port: 443",
+        "roles/app/templates/site.j2": "{% set address = 'a' %}{{ address }}",
+        "roles/app/templates/stats.j2": "bind {{ address }}  <<< undefined-name",
+        "README.md": "The tests register `release`.",
+        TASKS: """
+            - setup:
+            - debug: {msg: "{{ web_tls_config }}"}  <<< undefined-name
+            - template: {src: site.j2, dest: /etc/site}
+            - template: {src: stats.j2, dest: /etc/stats}
+            - debug: {msg: "{{ app_refresh[ansible_distribution] }}"}  <<< missing-key
+            - command: probe
+              register: first
+              changed_when: second.rc == 1  <<< maybe-undefined
+            - {command: probe, register: second}
+            - {command: version, register: app_release, check_mode: false}
+            - debug: {msg: "{{ release.stdout }}"}  <<< undefined-name
+            - {debug: {msg: "{{ chain }}"}, when: chain is defined}
+            - set_fact: {chain: "/etc/{{ chain }}"}  <<< optional-input
+            - block:
+                - debug: {msg: "{{ app_port.number }}"}  <<< wrong-type
+              rescue:
+                - fail: {msg: The old settings are back.}
+            # Look-alikes
+            - debug: {msg: "{{ web_port }}"}
+            - debug: {msg: "{{ app_shell[ansible_architecture] }}"}
+            - set_fact: {root: "{{ root | default('/srv') }}"}
+            - block:
+                - debug: {msg: "{{ app_port.number }}"}
+              rescue:
+                - debug: {msg: It has no number.}
+            """,
+    },
+)

@@ -47,7 +47,8 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             before = [Assignment(source, None)]
         if not before and not stop.lacks(reference.name):
             continue
-        if stop.is_astray and not _is_registered_beside(stop, before):
+        is_by_system = not before and route.loads_by_system
+        if stop.is_astray and not (is_by_system or _is_registered_beside(stop, before)):
             continue
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
@@ -229,8 +230,13 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
         places = [route.trace.sources.of_key(made.file, made.key) for made in others[:3]]
         also = tuple(note for place in places for note in related(place, "defined here"))
         fields = {"related": also, "fix": "define it in this case too, or in the role's defaults"}
-    elif later and all(made.stop.task.role == stop.task.role for made in later):
-        if vocabulary.is_in_a_guide(name):
+    elif (
+        later
+        and not stop.is_astray
+        and all(made.stop.task.role == stop.task.role for made in later)
+    ):
+        is_an_input = vocabulary.is_asked_about(name) and route.is_left_to_the_user(name)
+        if is_an_input or vocabulary.is_in_a_guide(name):
             return None
         message = f"`{name}` is read before the task that sets it"
         fields = {"related": _setters(later, name), "fix": "set it first, or give it a default"}

@@ -59,7 +59,12 @@ def broken_values(vocabulary: Vocabulary, sources: Sources) -> Iterator[Finding]
                         # No run has read it, so nothing would take the secret out of its line.
                         place = Place(made.file.path, line)
                     yield from _slips_in(node.value, place, vocabulary)
-                    if node is made.value and _reads(node.value, name):
+                    # A default of this kind may be one that the user has to replace.
+                    if (
+                        node is made.value
+                        and "/vars/" in made.file.path
+                        and _reads(node.value, name)
+                    ):
                         yield Finding(**MADE_FROM_ITSELF, severity="error", **located(place))
 
 

@@ -75,8 +75,8 @@ class Waypoint:
     @cached_property
     def may_fail(self) -> bool:
         """Whether its author allows for a failure."""
-        is_rescued = self.keyword("rescue") is not None and "rescued" not in self.needs
-        return bool(self.is_on("ignore_errors")) or is_rescued
+        rescue = None if "rescued" in self.needs else self.keyword("rescue")
+        return bool(self.is_on("ignore_errors")) or (rescue is not None and _recovers(rescue))
 
     @property
     def is_barrier(self) -> bool:
@@ -325,6 +325,15 @@ def sole_expression(text: str) -> nodes.Expr | None:
 def spelled(node: nodes.Node) -> str:
     """Equal for two expressions that differ only in spaces, quotes and brackets."""
     return repr(node)
+
+
+def _recovers(rescue: yaml.Node) -> bool:
+    """Many only clean up, and then fail in their own words."""
+    for _, task in yaml.entries(rescue):
+        fails = yaml.at(task, "fail") or yaml.at(task, "ansible.builtin.fail")
+        if fails and not yaml.at(task, "when"):
+            return False
+    return True
 
 
 def _apart_from(name: str, condition: str) -> list[str]:

@@ -19,18 +19,18 @@ from harness.source.file import SourceFile
 from harness.trace.model import Trace
 from harness.trace.values import dotted
 from tests.scenarios import saved
-from tests.scenarios.latent import ABSENCES, BREAKAGES, DECLARATIONS, SPELLINGS
+from tests.scenarios.latent import ABSENCES, BREAKAGES, COPIES, DECLARATIONS, LOOPS, SPELLINGS
 from tests.scenarios.scenario import V2_22, each_run
 from tests.support import write
 
-PROJECTS = (BREAKAGES, ABSENCES, SPELLINGS, DECLARATIONS)
+PROJECTS = (BREAKAGES, ABSENCES, SPELLINGS, DECLARATIONS, LOOPS, COPIES)
 
 
 def found_in(scenario, release, folder):
     """Yield each finding with the changes that trigger it, before any run has confirmed it."""
     trace = saved.replay(scenario, release, folder).trace
     files = [SourceFile(str(folder / name)) for name in scenario.project()]
-    specs = [file for file in files if file.path.endswith("argument_specs.yml")]
+    specs = [file for file in files if "/meta/" in file.path]
     guides = [*specs, *(file for file in files if file.path.endswith(".md"))]
     vocabulary = Vocabulary(ProjectFiles([file for file in files if file not in guides], guides))
     [route] = routes_of(trace)

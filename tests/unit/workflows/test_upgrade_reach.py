@@ -54,8 +54,12 @@ def _edited(file, number):
     return {file: b"line\n" * (number - 1) + b"edit\n" + b"line\n" * (9 - number)}
 
 
-def _check(trace, lent_visits=None):
-    case = Case(playbook="play.yml", lent_visits=lent_visits)
+def _visits(reached):
+    return {one.visit for one in reached}
+
+
+def _check(trace):
+    case = Case(playbook="play.yml")
     run = ForcedRun(CellResult(Cell(case, None), "pass", trace))
     return Check(Subject("play.yml", case), Checked(None, forced=(run,)))
 
@@ -65,29 +69,30 @@ def test_an_edit_reaches_each_visit_of_the_task_that_holds_its_line(file):
     checks = [_check(_trace(file, *own)) for own in visits]
     reach = Reach(checks)
 
-    reached = [reach.tasks_in(check, _edited(file, 4), {}) for check in checks]
+    reached = [_visits(reach.tasks_in(check, _edited(file, 4), {})) for check in checks]
     assert reached == [{"a"}, set(), {"d"}]
 
 
-def test_in_a_large_project_all_visits_of_a_task_count_as_one(file):
-    checks = [_check(_trace(file, (visit, 2)), lent_visits=()) for visit in "ab"]
-    first, second = (Reach(checks).tasks_in(check, _edited(file, 4), {}) for check in checks)
+def test_two_visits_of_a_task_are_known_as_the_same_task(file):
+    checks = [_check(_trace(file, (visit, 2))) for visit in "ab"]
+    [first], [second] = (Reach(checks).tasks_in(check, _edited(file, 4), {}) for check in checks)
 
-    assert first == second != set()
+    assert first.task == second.task
+    assert first.visit != second.visit
 
 
 def test_an_edit_reaches_a_task_by_a_template_that_it_inherits(file):
     checks = [_check(_trace(file, ("a", 2))), _check(_trace(file, ("b", 8), renders=[5]))]
 
-    assert Reach(checks).tasks_in(checks[1], _edited(file, 5), {}) == {"b"}
+    assert _visits(Reach(checks).tasks_in(checks[1], _edited(file, 5), {})) == {"b"}
 
 
 def test_only_what_differs_from_the_last_trial_counts(file):
     check = _check(_trace(file, ("a", 2), ("b", 6)))
     both = {file: b"line\n" * 3 + b"edit\n" + b"line\n" * 2 + b"edit\n" + b"line\n" * 2}
 
-    assert Reach([check]).tasks_in(check, both, _edited(file, 4)) == {"b"}
-    assert Reach([check]).tasks_in(check, _edited(file, 4), both) == {"b"}
+    assert _visits(Reach([check]).tasks_in(check, both, _edited(file, 4))) == {"b"}
+    assert _visits(Reach([check]).tasks_in(check, _edited(file, 4), both)) == {"b"}
 
 
 def test_a_line_that_nothing_is_seen_to_read_reaches_every_case(file):
