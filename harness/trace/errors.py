@@ -232,4 +232,5 @@ def kinds_in(message: str) -> set[str]:
 
 def is_about_a_missing_library(message: str) -> bool:
     """Whether a plugin asks for a Python package, which is no fault of the code that calls it."""
-    return bool(re.search(r"No module named|Failed to import|requires .{,60}installed", message))
+    asking = r"No module named|Failed to import|requires .{,60}installed|need to install"
+    return bool(re.search(asking, message))

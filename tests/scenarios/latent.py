@@ -279,6 +279,8 @@ DECLARATIONS = ForcedRole(
             - debug: {msg: "{{ app_port }} {{ app_workers }} {{ app_token }}"}
             - debug: {msg: "{{ app_certificate }}"}  <<< undefined-name
             - debug: {msg: "{{ app_shell }}"}  <<< undefined-name
+            # Look-alikes
+            - debug: {msg: "{{ app_store_bucket }} {{ app_store_region }}"}
             """,
     },
 )

@@ -277,7 +277,7 @@ def _of_other_error(tried: FailedTry) -> Hazard | None:
     path, values = tried.evaluation.path, (use.value for use in tried.uses())
     if tried.evaluation.clause is not None or not tried.is_all_written():
         return None
-    if is_about_a_missing_library(tried.evaluation.error or ""):
+    if is_about_a_missing_library(tried.evaluation.error or "") or _may_read_facts(tried):
         return None
     raised = tried.site.operation.raised if tried.site else None
     is_about_type = tried.evaluation.fault == "not a bool" or tried.evaluation.attempt is None
@@ -300,6 +300,14 @@ def _of_other_error(tried: FailedTry) -> Hazard | None:
             return Hazard(finding, tried.stop, Trigger(is_known=False), "stands")
     hazard = _conditional(tried, finding)
     return hazard and replace(hazard, unconfirmed="goes")
+
+
+def _may_read_facts(tried: FailedTry) -> bool:
+    """The project's own filter can look into the made-up facts, and miss a key there."""
+    operation = tried.site.operation if tried.site else None
+    if operation is None or operation.raised is None or operation.raised.cause != "KeyError":
+        return False
+    return operation.kind == "filter" and tried.vocabulary.is_in_a_plugin(operation.short_name)
 
 
 def _conditional(tried: FailedTry, finding: Finding) -> Hazard | None:

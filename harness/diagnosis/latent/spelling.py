@@ -232,7 +232,7 @@ class _Unknown:
         name = self._name
         is_own = self._vocabulary.has_the_prefix_of(name, self._role)
         lacks_role = any(missing.kind == "role" for missing in reference.stop.route.trace.missing)
-        if lacks_role and not is_own:
+        if (lacks_role and not is_own) or self._is_one_of_a_set():
             return
         message = (
             f"nothing defines `{name}`, and the documents, which list its like, do not know it"
@@ -244,6 +244,13 @@ class _Unknown:
                 yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
             else:
                 yield replace(hazard, unconfirmed="warns")
+
+    def _is_one_of_a_set(self) -> bool:
+        """A task that needs `gcs_bucket` and `gcs_region` has inputs, and no two slips."""
+        stem = self._name.rpartition("_")[0]
+        beside = {name for reference in self._references for name in reference.stop.undefined}
+        others = (name for name in beside - {self._name} if not self._vocabulary.is_declared(name))
+        return "_" in stem and any(name.rpartition("_")[0] == stem for name in others)
 
     def _against_its_guides(self, reference: Reference) -> Iterator[Hazard]:
         """The role's spec or its plainest test shows that the user need not give it."""
