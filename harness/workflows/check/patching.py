@@ -18,7 +18,6 @@ from harness.fixes.fix import GUESSED, Fix
 from harness.fixes.proposals import propose
 from harness.fixes.words import as_choice, spelled_out
 from harness.runner.result import CellResult
-from harness.source.edits import Edit
 from harness.trace.events import TaskRun
 from harness.trace.failure import first_failure
 from harness.trace.model import Trace
@@ -101,12 +100,15 @@ def _fixes_for(finding: Finding, shown: Confirmation) -> list[Fix]:
         for fix in fixes
         if fix.cost < GUESSED and (fix.findings or not finding.remedies)
         if fix.edits and all(edit.file == finding.file for edit in fix.edits)
-        if not any(_moves_a_left_out_task(edit, shown.result) for edit in fix.edits)
+        if not _moves_a_left_out_task(fix, shown.result)
     ]
 
 
-def _moves_a_left_out_task(edit: Edit, result: CellResult) -> bool:
+def _moves_a_left_out_task(fix: Fix, result: CellResult) -> bool:
     """The run knows those by their lines, so the trial would leave out others."""
-    old = result.trace.sources.file(edit.file).text[edit.start : edit.end]
-    has_tasks = any(file == edit.file for file, _ in result.cell.case.left_out)
-    return has_tasks and old.count("\n") != edit.replacement.count("\n")
+    files = {file for file, _ in result.cell.case.left_out}
+    for edit in (edit for edit in fix.edits if edit.file in files):
+        old = result.trace.sources.file(edit.file).text[edit.start : edit.end]
+        if old.count("\n") != edit.replacement.count("\n"):
+            return True
+    return False
