@@ -15,7 +15,7 @@ from harness.trace.events import Origin
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _ASKED_ABOUT = re.compile(
-    r"(\.|\[['\"])?(\w+)['\"\])]*\s*(?:\|\s*(?:default|d)\b|is\s+(?:not\s+)?(?:un)?defined)"
+    r"(\.|\[['\"])?\b(\w++)['\"\])]*\s*(?:\|\s*(?:default|d)\b|is\s+(?:not\s+)?(?:un)?defined)"
 )
 # As in `lookup('vars', 'prefix_' ~ name)`, or "prefix_{{ name }}".
 _BEGINNING = re.compile(r"""(\w+_)(?:['"]\s*[~+]|\{\{|%s)|['"]\^(\w+)""")
