@@ -42,6 +42,7 @@ _PREREQUISITES = {
     "fixed": "earlier faults are fixed",
 }
 _ITEMS = {
+    "listed": "the inputs of the loop are given",
     "least": "it has no optional key",
     "full": "it has its optional keys",
     "empty": "its optional keys are empty",

@@ -206,6 +206,11 @@ def is_about_a_missing_lookup(message: str, name: str) -> bool:
     return f"lookup plugin ({name}) not found" in message
 
 
+def plugins_not_loaded(message: str) -> list[str]:
+    """For a condition that is itself made by a template, whose text the trace does not have."""
+    return re.findall(r'Could not load "([\w.]+)"', message)
+
+
 def is_about_no_hosts(message: str) -> bool:
     return "does not match any hosts" in message or "no hosts to target" in message
 

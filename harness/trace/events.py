@@ -190,7 +190,7 @@ class Prerequisite(NamedTuple):
         "true", "false", "empty", "not empty", "typed",
         # The loop over `text` has an item, or a task that is now skipped sets the variable.
         "item", "set",
-        # That item is like the made-up one with the `least` keys, or the `full` or `empty` one.
+        # That item is like the made-up `least`, `full` or `empty` one, or is `listed` in the task.
         "made up",
         # The file `text` is used, the handler runs, or the `rescue` section does.
         "included", "rendered", "notified", "rescued",

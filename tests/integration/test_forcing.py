@@ -414,3 +414,37 @@ def test_what_a_failed_task_leaves_unset_is_no_further_change(runner, case_of):
     checked = check(runner, case_of({"play.yml": play}), *resolve(["2.18", "latest"]))
 
     assert [change.kind for change in checked.changes] == ["fails", "fails"]
+
+
+def test_a_written_loop_that_lacks_an_input_is_tried_with_its_own_items(runner, case_of):
+    play = """\
+- hosts: all
+  gather_facts: false
+  vars: {names: []}
+  tasks:
+    - copy: {dest: "{{ item.dest }}", content: "{{ item.content }}"}
+      loop:
+        - {dest: "{{ root }}/a", content: text}
+        - dest: "{{ root }}/b"
+          content: "{% for name in names %}{{ name }}{% endfor %}"
+"""
+    checked = check(runner, case_of({"play.yml": play}), *resolve(["2.18", "2.19"]))
+
+    assert [(change.line, change.to_type) for change in checked.changes] == [(9, "NoneType")]
+
+
+def test_a_stand_in_for_another_host_does_not_make_hostvars_render_itself(runner, case_of):
+    files = {
+        "group_vars/all.yml": "leader: \"{{ hostvars['db'].address }}\"\nport: 80",
+        "play.yml": """\
+- hosts: all
+  gather_facts: false
+  tasks:
+    - debug: {msg: "{{ leader }}:{{ hostvars[inventory_hostname].port }}"}
+""",
+    }
+    [run] = evaluate(runner, case_of(files), resolve(["2.18"]))
+
+    [task] = run.result.trace.tasks
+    *_, best = (tried for tried in task.evaluations if tried.path == ("args", "msg"))
+    assert (best.fault, best.value.text[-3:]) == (None, ":80")

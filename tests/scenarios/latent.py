@@ -161,7 +161,8 @@ ABSENCES = ForcedRole(
             - {debug: {msg: "{{ folder.stat.mode }}"}, when: folder.stat.exists}
             - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
             - {debug: {msg: "{{ item }}"}, loop: "{{ build.stdout_lines }}", when: rebuild and item}
-            - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }}"}
+            - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }} {{ tag.cmd }}"}
+            - {fail: {msg: It has no root.}, when: root | length == 0}
             - {command: status, register: state, until: state.rc == 0}
             - {command: status, register: state, until: "state is skipped or 'up' in state.stdout"}
             - set_fact: wanted=false
@@ -261,6 +262,7 @@ DECLARATIONS = ForcedRole(
             app_port: ["{{ app_workres }}"]  <<< undefined-name
             app_users: !unsafe "{{ .Name }}"
             app_sample: "{{ .Name }}"
+            app_token: '{{ "C:\\New" }}'
             """,
         "roles/app/meta/argument_specs.yml": """
             argument_specs:
@@ -280,7 +282,7 @@ DECLARATIONS = ForcedRole(
             - debug: {msg: "{{ app_certificate }}"}  <<< undefined-name
             - debug: {msg: "{{ app_shell }}"}  <<< undefined-name
             # Look-alikes
-            - debug: {msg: "{{ app_store_bucket }} {{ app_store_region }}"}
+            - debug: {msg: "{{ app_store_bucket }} {{ app_store_region }} {{ app_store_key_id }}"}
             """,
     },
 )
@@ -350,6 +352,8 @@ COPIES = ForcedRole(
               register: first
               changed_when: second.rc == 1  <<< maybe-undefined
             - {command: probe, register: second}
+            - file: {path: /a, state: absent}
+            - {debug: {msg: gone}, when: app_port == absent}  <<< undefined-name
             - {command: version, register: app_release, check_mode: false}
             - debug: {msg: "{{ release.stdout }}"}  <<< undefined-name
             - {debug: {msg: "{{ chain }}"}, when: chain is defined}

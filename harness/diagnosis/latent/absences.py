@@ -47,8 +47,7 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
             before = [Assignment(source, None)]
         if not before and not stop.lacks(reference.name):
             continue
-        is_by_system = not before and route.loads_by_system
-        if stop.is_astray and not (is_by_system or _is_registered_beside(stop, before)):
+        if stop.is_astray and not _is_registered_beside(stop, before):
             continue
         texts = tuple(condition[:2] for condition in reference.conditions)
         setter = before[0].stop if before else None
@@ -79,6 +78,9 @@ def _of_set(
     is_result = before[0].value is None
     if setter is stop:
         return _of_own_result(reference)
+    if stop.is_barrier and reference.part[0] == "when" and not is_result:
+        # It is there to stop the run in which the variable was not set.
+        return None
     if setter.task.is_borrowed:
         # Its conditions are those of another playbook.
         return None
@@ -230,11 +232,7 @@ def _of_unset(reference: Reference, vocabulary: Vocabulary) -> Hazard | None:
         places = [route.trace.sources.of_key(made.file, made.key) for made in others[:3]]
         also = tuple(note for place in places for note in related(place, "defined here"))
         fields = {"related": also, "fix": "define it in this case too, or in the role's defaults"}
-    elif (
-        later
-        and not stop.is_astray
-        and all(made.stop.task.role == stop.task.role for made in later)
-    ):
+    elif later and all(made.stop.task.role == stop.task.role for made in later):
         is_an_input = vocabulary.is_asked_about(name) and route.is_left_to_the_user(name)
         if is_an_input or vocabulary.is_in_a_guide(name):
             return None

@@ -84,7 +84,8 @@ def _templates_in(value: yaml.Node | None) -> Iterator[yaml.Node]:
 
 def _slips_in(text: str, place: Place | None, vocabulary: Vocabulary) -> Iterator[Finding]:
     fields: dict[str, Any] = {"severity": "error", **located(place)}
-    if jinja.syntax_error(text):
+    # Ansible reads a backslash inside `{{ }}` as itself, where Jinja would begin an escape.
+    if jinja.syntax_error(text) and jinja.syntax_error(text.replace("\\", "\\\\")):
         yield Finding(rule=SYNTAX, message="this is no valid Jinja", fix=KEEP_AS_TEXT, **fields)
     for mention in mentions_in(text):
         name = mention.name

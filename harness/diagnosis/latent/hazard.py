@@ -39,6 +39,12 @@ class Hazard:
         finding = self.finding
         return finding.file, finding.line, finding.rule, self.absent
 
+    @property
+    def at_issue(self) -> set[object]:
+        """The variables to which the project's own `assert` or `fail` may object first."""
+        changed = (setting.switch.path[0] for setting in self.trigger.changes)
+        return {self.absent, *self.names, *changed}
+
     def is_shown_by(self, failure: Failure) -> bool:
         """Whether a failure of its task in an ordinary run is this one, and no other."""
         if self.absent:

@@ -3,7 +3,7 @@
 from harness.diagnosis.operands import words_of
 from harness.shapes.signatures import FILTERS, IN_COLLECTIONS, TESTS
 from harness.source import jinja
-from harness.trace.errors import is_about_a_missing_lookup
+from harness.trace.errors import is_about_a_missing_lookup, plugins_not_loaded
 from harness.trace.events import Evaluation, TaskRun
 from harness.trace.operation_records import Operation
 from harness.trace.operations import failing_operation
@@ -28,7 +28,7 @@ def missing_plugin(task: TaskRun, evaluation: Evaluation) -> str | None:
         names = _called_by(operation)
     else:
         # The template did not compile. Some releases quote all of it.
-        names = jinja.filters_in(failed[-1].text)
+        names = [*jinja.filters_in(failed[-1].text), *plugins_not_loaded(error)]
         error = error.replace(failed[-1].text, "")
     return next((name for name in names if quotes_name(error, name)), None)
 

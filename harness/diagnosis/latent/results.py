@@ -30,7 +30,8 @@ def is_skipped_in_check_mode(stop: Waypoint) -> bool:
 def in_check_mode(stop: Waypoint) -> dict[str, Any]:
     """The result of a task that check mode skips."""
     result = {**SKIPPED, "failed": False, "msg": SOME_TEXT}
-    return {**result, **OUTPUTS, "rc": 0} if keeps_its_keys(stop) else result
+    of_a_command = {"rc": 0, "cmd": SOME_TEXT, "start": None, "end": None, "delta": None}
+    return {**result, **OUTPUTS, **of_a_command} if keeps_its_keys(stop) else result
 
 
 def keeps_its_keys(stop: Waypoint) -> bool:

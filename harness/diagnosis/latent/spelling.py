@@ -6,6 +6,7 @@ about the other name, or if the role declares its variables and this is not amon
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -23,10 +24,12 @@ from harness.diagnosis.likeness import alike, is_slip, is_typo
 from harness.diagnosis.remedies import Respell
 from harness.secrets.names import is_sensitive_name
 from harness.source.jinja_reads import mentions_in
+from harness.source.plugin_names import short_name
 
 MISSPELLED = "undefined-name"
 
 _KEYS_OF_RESULTS = (COMMON_KEYS | {"stat"}) - {"msg", "attempts"}
+_SMALLEST_SET = 3
 # Shorter names of facts differ by a letter, as `ansible_lsb` and `ansible_lvm` nearly do.
 _SHORTEST_FACT = len("ansible_") + 5
 
@@ -47,17 +50,25 @@ def undefined_on(route: Route) -> dict[str, list[Reference]]:
 
 
 def misspellings_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
-    for name, references in undefined_on(route).items():
+    undefined = undefined_on(route)
+    sets = Counter(_set_of(name) for name in undefined if not vocabulary.is_declared(name))
+    for name, references in undefined.items():
         if name == "item":
             yield from _without_a_loop(references)
         elif name not in vocabulary.definitions and not vocabulary.is_set_as_a_parameter(name):
-            yield from _Unknown(references, vocabulary).hazards()
+            is_one_of_a_set = sets[_set_of(name)] >= _SMALLEST_SET
+            yield from _Unknown(references, vocabulary, is_one_of_a_set).hazards()
         else:
             yield from _copied_from_another_role(references, vocabulary)
     yield from _unknown_handlers(route)
     for reference in route.references:
         if reference.name.startswith("ansible_") and reference.name in reference.stop.undefined:
             yield from _of_a_fact(reference, vocabulary)
+
+
+def _set_of(name: str) -> str:
+    """`app_ldap_host`, `app_ldap_base` and `app_ldap_filter` are inputs, and no three slips."""
+    return "_".join(name.split("_")[:2])
 
 
 def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
@@ -70,7 +81,7 @@ def _without_a_loop(references: list[Reference]) -> Iterator[Hazard]:
         ]
         if stop.is_astray or "item" in names or (is_outside and reference.through):
             continue
-        if not reference.is_required:
+        if any(read.mention.demand == "optional" for read in (reference, *reference.chain)):
             continue
         if names:
             message = f"`item` is read here, but the loop's variable is `{names[-1]}`"
@@ -105,8 +116,11 @@ def _of_a_fact(reference: Reference, vocabulary: Vocabulary) -> Iterator[Hazard]
 class _Unknown:
     """A name that nothing defines, with all the references to it."""
 
-    def __init__(self, references: list[Reference], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, references: list[Reference], vocabulary: Vocabulary, is_one_of_a_set: bool
+    ) -> None:
         self._references, self._vocabulary = references, vocabulary
+        self._is_one_of_a_set = is_one_of_a_set
         self._name, stop = references[0].name, references[0].stop
         self._role = role_of(stop.task.origin)
         self._is_documented = vocabulary.is_documented(self._name)
@@ -120,6 +134,9 @@ class _Unknown:
         )
         # Such as `getent_group`, which a real `getent` sets.
         self._is_expected |= any(fnmatchcase(self._name, glob) for glob in stop.route.fact_patterns)
+        # Such as `common_home`, where the role `acme.common` is not installed.
+        absent = (short_name(one.name) for one in stop.route.trace.missing if one.kind == "role")
+        self._is_expected |= self._name.startswith(tuple(f"{role}_" for role in absent))
         self._is_lone = vocabulary.mentions(self._name) <= 2 and not self._is_documented
         self._alike = vocabulary.names_like(self._name)
 
@@ -131,6 +148,7 @@ class _Unknown:
                 found += self._of_optional(reference)
             else:
                 found += self._of_required(reference)
+        found = [one for one in found if not self._may_be_replaced(one)]
         stop = self._references[0].stop
         if stop.route.first_blind_load < self._references[-1].stop.index:
             # A task may have set it by a name that is worked out, and only a run can tell.
@@ -138,11 +156,20 @@ class _Unknown:
             found = found if is_mistyped else [replace(one, unconfirmed="goes") for one in found]
         yield from found or required_and_optional(self._references)
 
+    def _may_be_replaced(self, hazard: Hazard) -> bool:
+        """A default reads it, and the system that a run would need has its own value for that."""
+        outer = (read.name for reference in self._references for read in reference.chain)
+        places = (self._vocabulary.definitions.get(name, ()) for name in outer)
+        return hazard.trigger.changes_any("clause") and any(len(made) > 1 for made in places)
+
     def _of_required(self, reference: Reference) -> Iterator[Hazard]:
         name = self._name
         if meant := self._unread() or self._otherwise_meant(reference):
             if reference.is_required or is_slip(name, meant.name):
                 yield from self._respelled(reference, meant)
+        elif self._is_a_text_without_quotes(reference):
+            message = f"nothing defines `{name}`, which the project knows only as a value"
+            yield from misspelling(reference, message, meant=f"'{name}'")
         elif self._is_expected or reference.stop.may_fail or not reference.is_required:
             return
         elif result := self._result_meant(reference):
@@ -167,6 +194,12 @@ class _Unknown:
             meant = next((_Meant(o, f"the project knows only `{o}`") for o in others), None)
         if meant and not self._is_documented and is_slip(self._name, meant.name):
             yield from self._respelled(reference, meant)
+
+    def _is_a_text_without_quotes(self, reference: Reference) -> bool:
+        before = reference.text[: reference.mention.offset].rstrip()
+        is_for_a_value = before.endswith(("==", "!=", "default(", "d("))
+        is_plain = reference.mention.path == (self._name,) and not self._is_expected
+        return is_for_a_value and is_plain and self._vocabulary.is_only_a_value(self._name)
 
     def _result_meant(self, reference: Reference) -> str | None:
         """A test may have the name for a result of its own, which says nothing of the role."""
@@ -210,6 +243,8 @@ class _Unknown:
         for other in self._alike:
             if is_sensitive_name(name) and not is_sensitive_name(other):
                 continue
+            if self._is_one_of_a_set and not is_typo(name, other):
+                continue
             if self._is_lone and vocabulary.is_in_a_guide(other):
                 return _Meant(other, f"the project's documents and tests know only `{other}`")
             is_beside = vocabulary.has_many_defaults(role) and vocabulary.is_of(other, role)
@@ -232,25 +267,20 @@ class _Unknown:
         name = self._name
         is_own = self._vocabulary.has_the_prefix_of(name, self._role)
         lacks_role = any(missing.kind == "role" for missing in reference.stop.route.trace.missing)
-        if (lacks_role and not is_own) or self._is_one_of_a_set():
+        # The documents may name the role that it comes from.
+        lacks_role |= self._vocabulary.is_in_a_guide(name.partition("_")[0])
+        if (lacks_role and not is_own) or self._is_one_of_a_set:
             return
         message = (
             f"nothing defines `{name}`, and the documents, which list its like, do not know it"
         )
         for hazard in misspelling(reference, message, fix="give it a default, or document it"):
-            # A role among others may read what an inventory gives them all.
-            may_be_shared = "/roles/" in self._role and hazard.trigger.changes and not is_own
-            if is_sensitive_name(name) or may_be_shared:
+            # An option may bring an input, and a role among others may read what they all get.
+            may_be_an_input = hazard.trigger.changes and (is_own or "/roles/" in self._role)
+            if is_sensitive_name(name) or may_be_an_input:
                 yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
             else:
                 yield replace(hazard, unconfirmed="warns")
-
-    def _is_one_of_a_set(self) -> bool:
-        """A task that needs `gcs_bucket` and `gcs_region` has inputs, and no two slips."""
-        stem = self._name.rpartition("_")[0]
-        beside = {name for reference in self._references for name in reference.stop.undefined}
-        others = (name for name in beside - {self._name} if not self._vocabulary.is_declared(name))
-        return "_" in stem and any(name.rpartition("_")[0] == stem for name in others)
 
     def _against_its_guides(self, reference: Reference) -> Iterator[Hazard]:
         """The role's spec or its plainest test shows that the user need not give it."""

@@ -219,6 +219,14 @@ class Vocabulary:
     def _locals(self) -> set[str]:
         return {name for text in self._code for name in _LOCAL.findall(text)}
 
+    def is_only_a_value(self, word: str) -> bool:
+        """As `present` is in `state: present`."""
+        given = re.compile(rf"""\w:[ \t]+['"]?{word}['"]?[ \t]*(?:[,}}#]|$)""", re.M)
+        files = (*self._files.code, *self._files.guides)
+        return (
+            "_" not in word and word not in self.keys and any(given.search(f.text) for f in files)
+        )
+
     def is_in_a_plugin(self, name: str) -> bool:
         plugins = (file.text for file in self._files.code if file.path.endswith(".py"))
         return any(f"'{name}'" in text or f'"{name}"' in text for text in plugins)

@@ -21,6 +21,8 @@ from .pieces import Inclusion, Piece, pieces_of
 
 _BRANCHES = re.compile(r"\{%|\s(?:if|and|or)\s")
 _OWN_DELIMITERS = re.compile(r"#jinja2:.*_string")
+# A variable that is made from itself fails each piece that reads it, and each takes long.
+_MOST_ENDLESS = 2
 _DEEPEST_INCLUDE = 3
 
 
@@ -31,7 +33,7 @@ class Branches:
         self._engine = engine
         self._evaluations = evaluations
         self._seen = seen
-        self._next_render = 0
+        self._next_render = self._endless_pieces = 0
         self._done: set[str] = set()
 
     def evaluate(self, variables: Any, needs: Needs) -> None:
@@ -97,11 +99,14 @@ class Branches:
     def _of_piece(
         self, piece: Piece, path: tuple[Any, ...], origin: Any, folders: list[str], variables: Any
     ) -> None:
+        if self._endless_pieces >= _MOST_ENDLESS:
+            return
         self._done.add(piece.text)
         text = trusted(piece.text)
         note_origin(text, origin)
         render = functools.partial(self._engine.render_piece, text, folders)
-        self._evaluations.evaluate(render, variables, path=path, needs=piece.needs, text=piece.test)
+        site = {"path": path, "needs": piece.needs, "text": piece.test}
+        self._endless_pieces += self._evaluations.evaluate(render, variables, **site).is_endless
 
 
 def _is_looked_up_again(render: dict[str, Any]) -> bool:

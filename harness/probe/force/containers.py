@@ -49,7 +49,7 @@ def _read(original: Any, names: Any, name: str) -> Any:
     templar = names._templar
     variables = templar._available_variables
     stored = variables.get(name)
-    if not isinstance(stored, (dict, list)) or name == "vars" or not renders.stack:
+    if not isinstance(stored, (dict, list)) or name in ("vars", "hostvars") or not renders.stack:
         return original(names, name)
     local_names = names.maps[0] if hasattr(names, "maps") else names._locals
     if name in local_names or renders.stack[-1].other_host:

@@ -15,6 +15,7 @@ from .stand_ins import Path, StandIns
 _MOST_TRIES = 24
 # Python's own errors name the class of an undefined value that an operator met. Up to 2.18
 # the `template` action leaves only the name of the error's class.
+_RECURSION = re.compile(r"[Rr]ecursive loop detected|maximum recursion depth")
 _UNDEFINED_OPERAND = re.compile(r"\b(UndefinedMarker|(Ansible|Strict)Undefined(Variable)?)\b")
 
 Evaluate = Callable[[Any], Any]
@@ -30,6 +31,11 @@ class Outcome(NamedTuple):
     error: str | None = None
     stand_ins: tuple[tuple[Path, str], ...] = ()
 
+    @property
+    def is_endless(self) -> bool:
+        """A value is made from itself. No stand-in cures that, and each try takes long."""
+        return bool(_RECURSION.search(self.error or ""))
+
 
 class Evaluations:
     """Those of one task on one host."""
@@ -42,7 +48,7 @@ class Evaluations:
         """Records the try in these variables, and the best with stand-ins. Returns the last."""
         stand_ins = StandIns(self._seen.host)
         outcome = self.once(evaluate, variables, stand_ins, **fields)
-        if outcome.fault in (None, "refused", "not a bool"):
+        if outcome.fault in (None, "refused", "not a bool") or outcome.is_endless:
             return outcome
         best = self._best(evaluate, variables, stand_ins, outcome)
         if best is outcome:

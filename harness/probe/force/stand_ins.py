@@ -13,6 +13,7 @@ from typing import Any, Tuple
 
 from .. import settings
 from ..observe import renders
+from ..patching import templating_engine
 from ..shapes import children, kind_of, unwrap
 
 # A variable's name, and the keys below it.
@@ -93,6 +94,23 @@ class StandIns:
         return True
 
 
+class _OfHosts(dict):  # type: ignore[type-arg]
+    """`hostvars`, or one host's part of it, with a stand-in. Up to 2.18.
+
+    Ansible would render all of a plain dict at once, and never end if a value reads `hostvars`.
+    """
+
+    # It leaves alone whatever has this attribute.
+    __UNSAFE__ = False
+
+    def __init__(self, members: dict[Any, Any], others: Any) -> None:
+        super().__init__(members)
+        self._others = others
+
+    def __missing__(self, name: Any) -> Any:
+        return self._others[name]
+
+
 def _likeliest_kind(path: Path) -> str:
     if path[0] == "groups":
         return "hosts"
@@ -115,7 +133,12 @@ def _with(container: Any, path: Path, value: Any) -> Any:
     if not path:
         return value
     step, rest = path[0], path[1:]
-    if type(container).__name__ == "HostVars":
+    kind = type(container).__name__
+    if kind in ("HostVars", "HostVarsVars", "_OfHosts") and not templating_engine():
+        own = {name: container[name] for name in container if kind != "HostVarsVars"}
+        inner = container[step] if rest and step in container else None
+        return _OfHosts({**own, step: _with(inner, rest, value)}, container)
+    if kind == "HostVars":
         members = {name: container[name] for name in container}
     else:
         members = {key: unwrap(member) for key, member in children(container)}

@@ -59,6 +59,8 @@ class Visit:
         self._consequences: list[repeats.Consequence] = []
         self._is_forced = False
         self._lacks_items = False
+        # The items of a list that is written out, and that only stand-ins let Ansible render.
+        self._listed: list[Any] = []
 
     def run(self) -> list[Included]:
         """Returns what the task includes, for the caller to visit next."""
@@ -201,7 +203,10 @@ class Visit:
     def _run_made_up_items(self, executor: Any, variables: dict[str, Any], needs: Needs) -> None:
         """No later task gets what these set."""
         name, kept = self._seen.loop_var or "item", len(self._consequences)
-        for variant, item in made_up_items(self._task, name, self._files, variables).items():
+        listed = [("listed", item) for item in self._listed]
+        for variant, item in (
+            listed or made_up_items(self._task, name, self._files, variables).items()
+        ):
             own = self._loop_variables([item], 0)
             observer.begin_attempt(executor, {**variables, **own})
             result = self._attempt({**variables, **own}, own, (*needs, ("made up", variant)))
@@ -224,6 +229,10 @@ class Visit:
         )
         if found.fault or found.stand_ins or not found.value:
             self._lacks_items = found.fault != "refused"
+            is_written_out = isinstance(task.loop, list) and not task.loop_with
+            if is_written_out and not found.fault and not includes.is_include(task):
+                self._listed = found.value[:MOST_ITEMS]
+                return [], needs
             return [_NO_ITEM], (*needs, ("item", _expression_in(task.loop)))
         is_include = includes.is_include(task)
         return found.value[: MOST_ITEMS_INCLUDED if is_include else MOST_ITEMS], needs

@@ -44,7 +44,7 @@ def _bearing_on(hazard: Hazard) -> set[Line]:
     handlers = (one for one in (stop, *stop.includes) if "notified" in one.needs)
     notifiers = (one for handler in handlers for one in stop.route.notifiers_of(handler))
     kept = _lines(one.task.origin for one in (stop, *notifiers))
-    at_issue = {hazard.absent, *(setting.switch.path[0] for setting in hazard.trigger.changes)}
+    at_issue = hazard.at_issue
     # Under the trigger, an earlier include may choose a file that was forced only afterwards.
     later = tasks[tasks.index(stop.task) + 1 :]
     candidates = [*tasks[: len(tasks) - len(later)], *filter(_is_astray, later)]

@@ -143,11 +143,10 @@ def _is_doubtful(hazard: Hazard, trace: Trace, task: TaskRun) -> bool:
 
 def _is_refused(hazard: Hazard, earlier: list[TaskRun]) -> bool:
     """Whether the project's own check has objected to the trigger, which would end the run."""
-    about = {setting.switch.path[0] for setting in hazard.trigger.changes} | {hazard.absent}
     for task in earlier:
         if task.failed and task.short_action in ("assert", "fail") and not task.ignore_errors:
             names = {read.name for render in task.renders for read in render.reads}
-            if not about.isdisjoint(names):
+            if not hazard.at_issue.isdisjoint(names):
                 return not hazard.is_unconditional
     return False
 
