@@ -162,6 +162,9 @@ ABSENCES = ForcedRole(
             - {debug: {msg: "{{ item.stat }}"}, loop: "{{ parts.results }}", when: rebuild}
             - {debug: {msg: "{{ item }}"}, loop: "{{ build.stdout_lines }}", when: rebuild and item}
             - debug: {msg: "{{ tag.stdout | trim }} {{ tag.failed }} {{ tag.cmd }}"}
+            - getent: {database: group}
+            - {set_fact: {owner: adm}, when: getent_group is defined}
+            - debug: {msg: "{{ owner }}"}
             - {fail: {msg: It has no root.}, when: root | length == 0}
             - {command: status, register: state, until: state.rc == 0}
             - {command: status, register: state, until: "state is skipped or 'up' in state.stdout"}
@@ -314,6 +317,7 @@ LOOPS = ForcedRole(
             - debug:
                 msg: "{{ pages.results[0].status }}"  <<< skipped-result, ansible_check_mode=True
             # Look-alikes
+            - assert: {that: extras | length > 0}
             - {debug: {msg: "{{ item.value.home }}"}, loop: "{{ users | dict2items }}"}
             - {debug: {msg: "{{ item.name }}"}, loop: "{{ users | dict2items('name') }}"}
             - {debug: {msg: "{{ item.0.name }}"}, loop: "{{ teams | subelements('members') }}"}

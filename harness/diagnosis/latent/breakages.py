@@ -197,6 +197,9 @@ def _is_a_gap(tried: FailedTry, mismatch: Mismatch) -> bool:
     value = mismatch.value
     if mismatch.key is not None and isinstance(mismatch.key, int):
         return value.kind in ("list", "str") or _is_empty(value)
+    if value.kind == "NoneType" and tried.stop.is_barrier:
+        # The task is there to stop a run in which it is not filled.
+        return True
     if value.kind == "NoneType" or value.text == "" or value.text == "False":
         # An empty list would have done, so the author meant nothing, and wrote it wrongly.
         is_container = mismatch.expected in ("list", "dict") and mismatch.key is None

@@ -8,6 +8,7 @@ A route may have ten thousand stops, so what is asked of it is looked up and nev
 import bisect
 import re
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -90,8 +91,12 @@ class Route:
         if is_blind:
             self.first_blind_load = min(self.first_blind_load, stop.index)
 
+    def may_be_a_fact(self, name: str) -> bool:
+        """As `getent_group` is, which a real `getent` sets."""
+        return any(fnmatchcase(name, pattern) for pattern in self._fact_patterns)
+
     @cached_property
-    def fact_patterns(self) -> set[str]:
+    def _fact_patterns(self) -> set[str]:
         """For the facts that real modules may set, unless those could have any name."""
         calls = (call for stop in self.stops for call in stop.task.calls)
         return {pattern for call in calls for pattern in call.unknowns.facts} - {"*"}

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from harness.diagnosis.finding import related
@@ -23,6 +22,7 @@ from harness.diagnosis.latent.vocabulary import Vocabulary, role_of
 from harness.diagnosis.likeness import alike, is_slip, is_typo
 from harness.diagnosis.remedies import Respell
 from harness.secrets.names import is_sensitive_name
+from harness.source import jinja
 from harness.source.jinja_reads import mentions_in
 from harness.source.plugin_names import short_name
 
@@ -132,8 +132,7 @@ class _Unknown:
         self._is_expected |= any(
             f"{mark}{self._name}" in vocabulary.definitions for mark in ("_", "__")
         )
-        # Such as `getent_group`, which a real `getent` sets.
-        self._is_expected |= any(fnmatchcase(self._name, glob) for glob in stop.route.fact_patterns)
+        self._is_expected |= stop.route.may_be_a_fact(self._name)
         # Such as `common_home`, where the role `acme.common` is not installed.
         absent = (short_name(one.name) for one in stop.route.trace.missing if one.kind == "role")
         self._is_expected |= self._name.startswith(tuple(f"{role}_" for role in absent))
@@ -243,7 +242,8 @@ class _Unknown:
         for other in self._alike:
             if is_sensitive_name(name) and not is_sensitive_name(other):
                 continue
-            if self._is_one_of_a_set and not is_typo(name, other):
+            is_in_the_line = "\n" not in reference.text and jinja.mentions(reference.text, other)
+            if (self._is_one_of_a_set or is_in_the_line) and not is_typo(name, other):
                 continue
             if self._is_lone and vocabulary.is_in_a_guide(other):
                 return _Meant(other, f"the project's documents and tests know only `{other}`")
@@ -267,17 +267,17 @@ class _Unknown:
         name = self._name
         is_own = self._vocabulary.has_the_prefix_of(name, self._role)
         lacks_role = any(missing.kind == "role" for missing in reference.stop.route.trace.missing)
-        # The documents may name the role that it comes from.
-        lacks_role |= self._vocabulary.is_in_a_guide(name.partition("_")[0])
         if (lacks_role and not is_own) or self._is_one_of_a_set:
             return
         message = (
             f"nothing defines `{name}`, and the documents, which list its like, do not know it"
         )
+        # The documents may name the role that it comes from.
+        is_borrowed = not is_own and self._vocabulary.is_in_a_guide(name.partition("_")[0])
         for hazard in misspelling(reference, message, fix="give it a default, or document it"):
             # An option may bring an input, and a role among others may read what they all get.
             may_be_an_input = hazard.trigger.changes and (is_own or "/roles/" in self._role)
-            if is_sensitive_name(name) or may_be_an_input:
+            if is_sensitive_name(name) or is_borrowed or may_be_an_input:
                 yield replace(hazard, finding=replace(hazard.finding, severity="warning"))
             else:
                 yield replace(hazard, unconfirmed="warns")

@@ -286,6 +286,10 @@ class World(Evaluator):
         if layer is None:
             is_absent = stop.lacks(name) or name in stop.route.assignments
             is_doubtful = stop.route.first_blind_load < stop.index or name.startswith("ansible_")
+            if stop.route.may_be_a_fact(name):
+                # What the forced run saw without it says nothing of a real one.
+                self._departures += 1
+                return UNKNOWN
             return self._input(path, stop) if is_absent and not is_doubtful else UNKNOWN
         if not layer.source.startswith(_OPEN_SOURCES) or name.startswith("ansible_"):
             is_of_the_host = layer.source in ("magic", "facts") or name.startswith("ansible_")

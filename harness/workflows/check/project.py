@@ -323,8 +323,8 @@ def _with_further_line(fault: Fault, further: Finding) -> Fault:
     return replace(fault, finding=replace(fault.finding, related=(*fault.finding.related, also)))
 
 
-def _vagueness(finding: Finding) -> tuple[bool, bool]:
-    return finding.severity != "error", finding.rule == FAILING
+def _vagueness(finding: Finding) -> tuple[bool, ...]:
+    return finding.severity != "error", finding.rule == FAILING, finding.rule == SKIPPED_RESULT
 
 
 def _input(reference: Reference, cwd: Path) -> Input:
