@@ -82,7 +82,7 @@ def test_1_3_0_passes(deploy, ecs, app, modules, created):
 
 
 def test_twice_shows_what_differs_in_the_tasks_that_change_again(deploy, app):
-    status, cell = deploy("1.3.0", "--modules", "run", "--twice")
+    status, cell = deploy("1.3.0", "--modules", "run", "--twice", "--show-values")
 
     assert (status, cell["outcome"]) == (1, "pass")
     definition, service = cell["findings"]
