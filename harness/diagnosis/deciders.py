@@ -13,6 +13,7 @@ from harness.diagnosis.mismatch import Mismatch
 from harness.diagnosis.operands import Met
 from harness.shapes.kinds import DATA
 from harness.source import jinja
+from harness.source.plugin_names import GATHERING
 from harness.trace import lineage
 from harness.trace.errors import undefined_name, variable_not_found
 from harness.trace.events import TaskRun
@@ -209,7 +210,7 @@ def _of_uncertain_kind(met: Met, mismatch: Mismatch) -> list[Use]:
     if root.production:
         return [] if met.value.kind == "str" and not maker else [root]
     setter = setter_of(root)
-    is_fact = setter is not None and setter.short_action in ("setup", "gather_facts")
+    is_fact = setter is not None and setter.short_action in GATHERING
     is_standard = root.path[-1:] in _STANDARD_KEYS or not root.path
     is_text_for_a_number = met.value.kind == "str" and not NUMBERS.isdisjoint(
         mismatch.wanted.kinds[:1]

@@ -12,6 +12,7 @@ from harness.fixes.fix import Fix
 from harness.source import jinja, yaml
 from harness.source.edits import Edit, applied
 from harness.source.file import SourceFile
+from harness.source.plugin_names import OBJECTING
 from harness.source.scalars import Scalar, Splice
 from harness.trace import lineage
 from harness.trace.events import Render, TaskRun
@@ -64,7 +65,7 @@ class WrittenTemplate:
 
     @property
     def is_check(self) -> bool:
-        return self.render.purpose == "condition" and self.task.short_action in ("assert", "fail")
+        return self.render.purpose == "condition" and self.task.short_action in OBJECTING
 
     def holds(self, edit: Edit) -> bool:
         if self._written is None:

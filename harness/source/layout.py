@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -176,3 +177,10 @@ def _items(sequence: yaml.Node | None) -> list[yaml.Node]:
 
 def _texts(*found: yaml.Node | None) -> list[str]:
     return [node.value for node in found if isinstance(node, yaml.ScalarNode)]
+
+
+def platforms_in(metas: Iterable[SourceFile]) -> set[str]:
+    """Those that a role's `meta/main.yml` lists, in lower case."""
+    platforms = next((yaml.at(meta.root, "galaxy_info", "platforms") for meta in metas), None)
+    entries = yaml.entries(platforms) if platforms else []
+    return {str(name.value).lower() for _, entry in entries if (name := yaml.at(entry, "name"))}

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.source import jinja
+from harness.source.plugin_names import OBJECTING
 from harness.source.python import strings_in
 from harness.trace import errors, lineage, operations
 from harness.trace.events import Attempt, Crash, Origin, Render, TaskRun
@@ -192,7 +193,7 @@ class Failure:
         judged = result is not None and bool(
             result.at("failed_when_result") or result.at("attempts")
         )
-        return judged or self.task.short_action in ("assert", "fail")
+        return judged or self.task.short_action in OBJECTING
 
     @property
     def conditions(self) -> list[Render]:

@@ -66,9 +66,7 @@ def absences_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
 
 def _is_registered_beside(stop: Waypoint, before: list[Assignment]) -> bool:
     """However a run gets to a stray file, it takes the tasks in it in their order."""
-    return any(
-        made.value is None and made.stop.stray_file == stop.stray_file for made in before[:1]
-    )
+    return bool(before) and before[0].value is None and before[0].stop.stray_file == stop.stray_file
 
 
 def _of_set(

@@ -36,6 +36,7 @@ from harness.diagnosis.remedies import Respell
 from harness.diagnosis.rules import wrong_type
 from harness.shapes.kinds import UNCALLED, article
 from harness.source.jinja_reads import mentions_in
+from harness.source.plugin_names import GATHERING
 from harness.trace.errors import is_about_a_missing_library, summary_of
 from harness.trace.events import Render
 from harness.trace.lineage import Use
@@ -87,7 +88,7 @@ def _hazard_of(tried: FailedTry) -> Hazard | None:
         return None
     if render := _recursive_render(tried):
         return _of_recursion(tried, render)
-    outputs = [use for use in tried.uses() if _is_an_output(use)]
+    outputs = [use for use in tried.uses if _is_an_output(use)]
     if outputs and _is_about_blanks(tried):
         return _in_check_mode(tried, outputs[0])
     if tried.site is None:
@@ -144,7 +145,7 @@ def _in_check_mode(tried: FailedTry, output: Use) -> Hazard | None:
     if not (results.keeps_its_keys(setter) and results.is_skipped_in_check_mode(setter)):
         return None
     conditions = (*tried.conditions(), *setter.general_conditions)
-    pinned = {use.name for use in tried.uses()}
+    pinned = {use.name for use in tried.uses}
     trigger = trigger_for(stop, conditions, pinned=pinned, also=World.is_check_mode)
     finding = finding_at(
         stop,
@@ -277,7 +278,7 @@ def _missing_key(tried: FailedTry, use: Use, mismatch: Mismatch) -> Finding:
 
 def _of_other_error(tried: FailedTry) -> Hazard | None:
     """Only if nothing went into it but values that the project has written out in full."""
-    path, values = tried.evaluation.path, (use.value for use in tried.uses())
+    path, values = tried.evaluation.path, (use.value for use in tried.uses)
     if tried.evaluation.clause is not None or not tried.is_all_written():
         return None
     if is_about_a_missing_library(tried.evaluation.error or "") or _may_read_facts(tried):
@@ -314,7 +315,7 @@ def _may_read_facts(tried: FailedTry) -> bool:
 
 
 def _conditional(tried: FailedTry, finding: Finding) -> Hazard | None:
-    uses = tried.uses()
+    uses = tried.uses
     pinned = {use.name for use in uses}
     attempt = tried.evaluation.attempt
     fixed = pinned | tried.stop.local_names
@@ -345,5 +346,5 @@ def _is_an_output(use: Use) -> bool:
 def _is_a_gathered_fact(use: Use) -> bool:
     root = use.root
     if root.setter:
-        return root.setter[0].short_action in ("setup", "gather_facts")
+        return root.setter[0].short_action in GATHERING
     return root.name == "ansible_facts" or (root.layer is not None and root.layer.source == "facts")

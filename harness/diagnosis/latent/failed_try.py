@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from harness.diagnosis.finding import Finding
 from harness.diagnosis.latent.hazard import Hazard, Unconfirmed
@@ -61,6 +62,7 @@ class FailedTry:
     def reads(self) -> Iterator[VariableRead]:
         return (read for render in self.renders for read in render.reads)
 
+    @cached_property
     def uses(self) -> list[Use]:
         if self.site:
             return lineage.dependencies(self.site.uses)
@@ -72,7 +74,7 @@ class FailedTry:
             given |= self.stop.loop_names
         if given and (self.site is None or "hostvars" in given):
             return True
-        uses = self.uses()
+        uses = self.uses
         # A name that is masked may be that of anything, and so may one that was not traced.
         if any(MASK in name for name in (*given, *(use.name for use in uses))):
             return True
@@ -80,7 +82,7 @@ class FailedTry:
 
     def is_all_written(self) -> bool:
         """Whether no fact, result, lookup or encrypted value went into it."""
-        for use in self.uses():
+        for use in self.uses:
             if use.setter and use.setter[0].short_action not in _SET_BY_THE_PROJECT:
                 return False
             is_of_ansible = use.name.startswith("ansible_") or use.name in _OF_THE_INVENTORY

@@ -4,7 +4,7 @@ loop: "{{ users | dict2items }}"        # each item has only `key` and `value`
 name: "{{ item.name }}"
 
 loop: "{{ extras | dict2items }}"       # the filter fails before `when` is asked
-when: extras is defined
+when: extras is not none
 """
 
 from collections.abc import Iterator
@@ -35,28 +35,30 @@ def loop_faults_on(route: Route, vocabulary: Vocabulary) -> Iterator[Hazard]:
 
 def _guarded_too_late(stop: Waypoint, vocabulary: Vocabulary) -> Iterator[Hazard]:
     """Ansible forgives a loop only some failures in a task that it skips, so a run must tell."""
-    for evaluation in stop.task.evaluations[:1] if stop.task.loop and not stop.may_fail else ():
-        if evaluation.attempt is not None or evaluation.fault not in ("error", "undefined"):
-            return
-        tried = FailedTry(stop, evaluation, vocabulary)
-        if tried.site is None or tried.site.operation.kind not in ("filter", "call"):
-            return
-        names = (use.name for use in tried.uses())
-        asked = (name for name in names if any(jinja.mentions(c.text, name) for c in stop.when))
-        name = next(asked, None)
-        if name is None or stop.route.assignments_before(name, stop.index):
-            return
-        finding = finding_at(
-            stop,
-            tried.site.place,
-            OPTIONAL_INPUT,
-            f"this loop fails on `{name}` before `when` can skip the task",
-            variable=name,
-            fix="give it a `default` inside the loop, such as `| default([], true)`",
-        )
-        trigger = trigger_for(stop, stop.approach, pinned=[name])
-        if hazard := tried.hazard_under(finding, trigger, "goes", {name}):
-            yield hazard
+    if not stop.task.loop or stop.may_fail or not stop.task.evaluations:
+        return
+    evaluation = stop.task.evaluations[0]
+    if evaluation.attempt is not None or evaluation.fault not in ("error", "undefined"):
+        return
+    tried = FailedTry(stop, evaluation, vocabulary)
+    if tried.site is None or tried.site.operation.kind not in ("filter", "call"):
+        return
+    names = (use.name for use in tried.uses)
+    asked = (name for name in names if any(jinja.mentions(c.text, name) for c in stop.when))
+    name = next(asked, None)
+    if name is None or stop.route.assignments_before(name, stop.index):
+        return
+    finding = finding_at(
+        stop,
+        tried.site.place,
+        OPTIONAL_INPUT,
+        f"this loop fails on `{name}` before `when` can skip the task",
+        variable=name,
+        fix="give it a `default` inside the loop, such as `| default([], true)`",
+    )
+    trigger = trigger_for(stop, stop.approach, pinned=[name])
+    if hazard := tried.hazard_under(finding, trigger, "goes", {name}):
+        yield hazard
 
 
 def _wrong_member(reference: Reference) -> Iterator[Hazard]:

@@ -53,8 +53,7 @@ def required_and_optional(references: list[Reference]) -> Iterator[Hazard]:
             related=related((other or optional[0]).place, "optional here"),
         )
         # Where an option brings the need, the input may be for those who turn that on.
-        is_guarded_wrongly = not reference.needs_a_value
-        if other is None and trigger.changes and not is_guarded_wrongly:
+        if other is None and trigger.changes and reference.needs_a_value:
             finding = replace(finding, severity="warning")
         yield Hazard(finding, stop, trigger, "warns" if other else "goes", absent=name)
 

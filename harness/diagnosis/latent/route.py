@@ -18,6 +18,7 @@ from harness.diagnosis.latent.references import Reference, references_at
 from harness.diagnosis.latent.waypoint import Assignment, Waypoint
 from harness.source import jinja, yaml
 from harness.source.jinja_reads import mentions_in
+from harness.source.plugin_names import OBJECTING
 from harness.trace.events import TaskRun, Variable
 from harness.trace.model import Trace
 from harness.trace.values import Value, ValuePath
@@ -213,7 +214,7 @@ class Route:
     def barriers(self) -> dict[str | None, list[Waypoint]]:
         """By each variable that they read. Those that end the play for good stand under None."""
         found: dict[str | None, list[Waypoint]] = {}
-        stopping = (s for s in self.stops if s.task.short_action in ("assert", "fail", "meta"))
+        stopping = (s for s in self.stops if s.task.short_action in (*OBJECTING, "meta"))
         for stop in self._distinct(stopping):
             if stop.is_barrier and not stop.is_astray:
                 names = {read.name for render in stop.task.renders for read in render.reads}

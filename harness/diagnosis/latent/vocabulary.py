@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.diagnosis.likeness import alike
-from harness.source import yaml
+from harness.source import layout, yaml
 from harness.source.definitions import Definition, definitions_in
 from harness.source.file import SourceFile
 from harness.trace.events import Origin
@@ -152,10 +152,7 @@ class Vocabulary:
 
     def lists_platform(self, role: str, system: str) -> bool:
         metas = (f for f in self._files.guides if f.path.startswith(f"{role}/meta/main."))
-        platforms = next((yaml.at(meta.root, "galaxy_info", "platforms") for meta in metas), None)
-        names = (yaml.at(one, "name") for _, one in (yaml.entries(platforms) if platforms else ()))
-        listed = {str(name.value).lower() for name in names if name}
-        return system.lower().replace("redhat", "el") in listed
+        return system.lower().replace("redhat", "el") in layout.platforms_in(metas)
 
     def has_documents(self, role: str) -> bool:
         paths = (file.path for file in self._files.guides)
@@ -221,11 +218,10 @@ class Vocabulary:
 
     def is_only_a_value(self, word: str) -> bool:
         """As `present` is in `state: present`."""
+        if "_" in word or word in self.keys:
+            return False
         given = re.compile(rf"""\w:[ \t]+['"]?{word}['"]?[ \t]*(?:[,}}#]|$)""", re.M)
-        files = (*self._files.code, *self._files.guides)
-        return (
-            "_" not in word and word not in self.keys and any(given.search(f.text) for f in files)
-        )
+        return any(given.search(file.text) for file in (*self._files.code, *self._files.guides))
 
     def is_in_a_plugin(self, name: str) -> bool:
         plugins = (file.text for file in self._files.code if file.path.endswith(".py"))

@@ -9,6 +9,7 @@ from jinja2 import nodes
 
 from harness.source import jinja, yaml
 from harness.source.jinja_reads import own_names
+from harness.source.plugin_names import OBJECTING
 from harness.trace.events import Evaluation, Layer, Render, TaskRun, Variable
 from harness.trace.values import Value, ValuePath
 
@@ -84,7 +85,7 @@ class Waypoint:
         action = self.task.short_action
         if action == "meta":
             return any(leaf.text in _ENDINGS for leaf in self.task.raw_args.leaves())
-        return action in ("assert", "fail") and not self.may_fail
+        return action in OBJECTING and not self.may_fail
 
     # The way to it
 
@@ -110,10 +111,8 @@ class Waypoint:
     @cached_property
     def stray_file(self) -> str | None:
         """The file around it that no task was seen to include or render."""
-        if outer := next(
-            filter(None, (include.stray_file for include in self.includes[-1:])), None
-        ):
-            return outer
+        if self.includes and self.includes[-1].stray_file:
+            return self.includes[-1].stray_file
         is_stray = not self.needs.isdisjoint({"included", "rendered"})
         return self.task.origin.file if is_stray and self.task.origin else None
 

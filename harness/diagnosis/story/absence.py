@@ -13,7 +13,7 @@ from harness.diagnosis.story.gaps import Gap, leading, reason_for
 from harness.diagnosis.story.hints import Hints
 from harness.diagnosis.story.links import Link, source_of
 from harness.diagnosis.story.record import DECISIVE, LIKELY, PLAIN, POSSIBLE, Surprise
-from harness.diagnosis.story.setters import GATHERING, setters_of
+from harness.diagnosis.story.setters import setters_of
 from harness.diagnosis.story.spelling import misspelt
 from harness.diagnosis.story.templates import texts_of
 from harness.diagnosis.story.walk import Walk
@@ -21,6 +21,7 @@ from harness.diagnosis.witnesses import given_as_it_is
 from harness.source import jinja, yaml
 from harness.source.definitions import Definition
 from harness.source.jinja_scopes import bindings
+from harness.source.plugin_names import GATHERING
 from harness.trace.events import Origin, TaskRun
 from harness.trace.lineage import Use
 from harness.trace.sources import Place

@@ -15,7 +15,6 @@ from harness.trace.events import Origin, TaskRun
 from harness.trace.model import Trace
 from harness.trace.sources import Place
 
-GATHERING = ("setup", "gather_facts")
 _INCLUDES = ("include", "include_tasks", "include_role", "include_vars")
 
 

@@ -10,9 +10,10 @@ from harness.diagnosis.operands import Site
 from harness.diagnosis.story.hints import Hints
 from harness.diagnosis.story.links import Link
 from harness.diagnosis.story.record import BACKED, DECISIVE, LIKELY, POSSIBLE, UNUSUAL, Surprise
-from harness.diagnosis.story.setters import GATHERING, setters_of
+from harness.diagnosis.story.setters import setters_of
 from harness.diagnosis.story.walk import Walk
 from harness.source import jinja
+from harness.source.plugin_names import GATHERING
 from harness.trace.events import Render, TaskRun
 from harness.trace.lineage import Use
 from harness.trace.model import Trace

@@ -13,10 +13,10 @@ import re
 from typing import Any
 
 from .. import record, settings
-from ..observe.origins import note_origin
+from ..observe.origins import note_origin, real_path
 from .engine import Engine, trusted
 from .evaluations import Evaluations, Needs
-from .includes import Files, real_path
+from .includes import Files
 from .pieces import Inclusion, Piece, pieces_of
 
 _BRANCHES = re.compile(r"\{%|\s(?:if|and|or)\s")

@@ -13,9 +13,9 @@ from .engine import OMITTED, NotABool
 from .stand_ins import Path, StandIns
 
 _MOST_TRIES = 24
+_RECURSION = re.compile(r"[Rr]ecursive loop detected|maximum recursion depth")
 # Python's own errors name the class of an undefined value that an operator met. Up to 2.18
 # the `template` action leaves only the name of the error's class.
-_RECURSION = re.compile(r"[Rr]ecursive loop detected|maximum recursion depth")
 _UNDEFINED_OPERAND = re.compile(r"\b(UndefinedMarker|(Ansible|Strict)Undefined(Variable)?)\b")
 
 Evaluate = Callable[[Any], Any]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import functools
 import glob
 import os
 import re
@@ -17,7 +16,7 @@ from ansible.playbook.role_include import IncludeRole
 from ansible.playbook.task import Task
 from ansible.playbook.task_include import TaskInclude
 
-from ..observe.origins import origin_of_task
+from ..observe.origins import origin_of_task, real_path
 from .engine import load_trusted
 from .evaluations import Needs
 
@@ -26,7 +25,6 @@ MOST_LOADS = 6
 _TAGS = re.compile(r"\{[{%].*[%}]\}", re.DOTALL)
 
 # No link changes in a forced run, and each visit asks for several.
-real_path = functools.lru_cache(maxsize=None)(os.path.realpath)
 
 
 def is_include(task: Any) -> bool:

@@ -23,8 +23,8 @@ from .. import collections, settings
 from ..accelerate import renders, templates
 from ..accelerate.fingerprints import Sources, digest_of
 from ..accelerate.readings import Reading, Source
+from ..observe.origins import real_path
 from . import shortcuts
-from .includes import real_path
 
 # The name of a method of `Consequences`, and its arguments.
 Consequence = Tuple[str, Tuple[Any, ...]]

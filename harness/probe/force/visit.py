@@ -14,7 +14,7 @@ from ..accelerate.fingerprints import Sources
 from ..observe import precedence
 from ..observe import tasks as observer
 from ..observe.errors import message_of
-from ..observe.origins import origin_of, origin_of_task
+from ..observe.origins import origin_of, origin_of_task, real_path
 from ..recorded import short_name
 from ..shapes import children, has_tags, kind_of, snapshot
 from . import includes, repeats, thinning
@@ -170,7 +170,7 @@ class Visit:
                 problem = f"forcing failed on it with {type(error).__name__}"
             readings.note_outcome(self._seen, self._evaluations.events)
             readings.note_files_outside(includes.own_folders(self._task))
-        self._files.rendered.update(map(includes.real_path, reading.rendered))
+        self._files.rendered.update(map(real_path, reading.rendered))
         if problem:
             self._evaluations.give_up(problem)
         else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import os
 from typing import Any, Optional, Tuple
 
 from ..patching import optional_module
@@ -10,6 +12,7 @@ from ..shapes import address_of
 # File, line and column, counted from 1.
 Origin = Tuple[str, Optional[int], Optional[int]]
 
+real_path = functools.lru_cache(maxsize=None)(os.path.realpath)
 _tags = optional_module("ansible._internal._datatag._tags")
 # By their ids, the mappings whose place Ansible does not know. Holding one keeps its id its own.
 _noted: dict[int, tuple[Any, Origin]] = {}

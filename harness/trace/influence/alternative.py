@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from harness.source import jinja
-from harness.source.plugin_names import short_name
+from harness.source.plugin_names import GATHERING, short_name
 from harness.trace.events import Origin, Play, TaskRun
 from harness.trace.influence import files
 from harness.trace.influence.made_up import MadeUp
@@ -170,7 +170,7 @@ class Alternative:
                 self._values.may_set(target, "*", source, gives=False)
         elif action in REGROUPING:
             self.may_regroup(host, planned, source, None)
-        elif action in ("setup", "gather_facts"):
+        elif action in GATHERING:
             self._values.may_define(target, "ansible_*", source, gives=True)
         elif action.endswith(("_facts", "getent")) or self._unloaded.is_own_action(planned):
             self._values.may_define(target, "*", source, gives=False)

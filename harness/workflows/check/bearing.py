@@ -12,13 +12,13 @@ from collections.abc import Iterable
 
 from harness.diagnosis.latent.hazard import Hazard
 from harness.source import jinja
+from harness.source.plugin_names import OBJECTING
 from harness.trace.events import Origin, TaskRun
 
 Line = tuple[str, int]
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _OF_THE_WHOLE_RUN = ("meta", "add_host", "group_by", "include_vars", "include_role")
-_BARRIERS = ("assert", "fail")
 # With these, a template can read a variable whose name it works out.
 _ANY_NAME = ("vars", "varnames")
 _LOADED_IN_THE_TIME_OF_ONE = 10
@@ -50,7 +50,7 @@ def _bearing_on(hazard: Hazard) -> set[Line]:
     candidates = [*tasks[: len(tasks) - len(later)], *filter(_is_astray, later)]
     words = set(_words_of(stop.task))
     for task in reversed(candidates):
-        is_objecting = task.short_action in _BARRIERS and not at_issue.isdisjoint(_words_of(task))
+        is_objecting = task.short_action in OBJECTING and not at_issue.isdisjoint(_words_of(task))
         if is_objecting or _lines([task.origin]) <= kept or _may_set(task, words):
             kept |= _lines([task.origin, *task.includes])
             words |= _words_of(task)

@@ -17,6 +17,7 @@ from harness.diagnosis.latent.hazard import Hazard
 from harness.diagnosis.latent.waypoint import Waypoint
 from harness.runner.result import CellResult
 from harness.shapes.samples import stand_in
+from harness.source.plugin_names import GATHERING, OBJECTING
 from harness.trace.events import TaskRun
 from harness.trace.failure import failures_of, first_failure
 from harness.trace.model import Trace
@@ -24,7 +25,6 @@ from harness.trace.values import Value, ValuePath
 from harness.workflows.placeholders import without_secrets
 
 Ruling = Literal["confirmed", "refuted", "undecided"]
-_GATHERING = ("setup", "gather_facts")
 
 
 def case_under(hazard: Hazard, case: Case) -> Case | None:
@@ -137,14 +137,14 @@ def _is_doubtful(hazard: Hazard, trace: Trace, task: TaskRun) -> bool:
     if hazard.absent:
         source = None if hazard.trigger.changes else giving_result(first_failure(trace, task))
         is_set_by_tasks = hazard.absent in hazard.stop.route.assignments
-        return bool(is_set_by_tasks and source and source.task.short_action not in _GATHERING)
+        return bool(is_set_by_tasks and source and source.task.short_action not in GATHERING)
     return bool(stub_behind(trace, task))
 
 
 def _is_refused(hazard: Hazard, earlier: list[TaskRun]) -> bool:
     """Whether the project's own check has objected to the trigger, which would end the run."""
     for task in earlier:
-        if task.failed and task.short_action in ("assert", "fail") and not task.ignore_errors:
+        if task.failed and task.short_action in OBJECTING and not task.ignore_errors:
             names = {read.name for render in task.renders for read in render.reads}
             if not hazard.at_issue.isdisjoint(names):
                 return not hazard.is_unconditional

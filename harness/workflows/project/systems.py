@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.source import layout, yaml
+from harness.source import layout
 from harness.source.definitions import definitions_in
 from harness.source.file import SourceFile
+from harness.source.plugin_names import GATHERING
 from harness.trace.events import TaskRun
 from harness.trace.model import Trace
 
@@ -96,7 +97,6 @@ _RELEASES = {
     }.items()
     for release, version in re.findall(r"(\w+) (\S+)", versions)
 }
-_GATHERERS = ("setup", "gather_facts")
 
 
 def systems_named(files: Iterable[Path]) -> list[System]:
@@ -173,10 +173,7 @@ def _named_by(stem: str) -> System | None:
 def supports(role: Path, facts: Mapping[str, Any]) -> bool:
     """Whether the role lists the system among its platforms, or else has a file named for it."""
     system = system_with(facts)
-    metas = (SourceFile(str(file)).root for file in role.glob("meta/main.y*ml"))
-    platforms = next((yaml.at(meta, "galaxy_info", "platforms") for meta in metas), None)
-    entries = yaml.entries(platforms) if platforms else []
-    listed = {str(name.value).lower() for _, entry in entries if (name := yaml.at(entry, "name"))}
+    listed = layout.platforms_in(SourceFile(str(file)) for file in role.glob("meta/main.y*ml"))
     if listed:
         own = {system.distribution.split()[0].lower(), _PLATFORMS.get(system.family, "")}
         return not listed.isdisjoint(own | {system.family.lower()})
@@ -202,7 +199,7 @@ def tasks_that_ask(trace: Trace) -> Iterator[TaskRun]:
     for task in trace.tasks:
         if any(variable.name in derived for variable in task.variables) or _asks_a_dict(task):
             derived.update(
-                task.register, task.stored_facts if task.short_action not in _GATHERERS else ()
+                task.register, task.stored_facts if task.short_action not in GATHERING else ()
             )
             yield task
 

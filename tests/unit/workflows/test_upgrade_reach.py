@@ -10,6 +10,7 @@ from harness.trace.values import Value
 from harness.workflows.compare import ComparedRuns
 from harness.workflows.forced import Checked, ForcedRun
 from harness.workflows.project.plan import Subject
+from harness.workflows.upgrade.proof import Prover
 from harness.workflows.upgrade.reach import Reach
 from harness.workflows.upgrade.results import Check
 
@@ -58,8 +59,8 @@ def _visits(reached):
     return {one.visit for one in reached}
 
 
-def _check(trace):
-    case = Case(playbook="play.yml")
+def _check(trace, lent_visits=None):
+    case = Case(playbook="play.yml", lent_visits=lent_visits)
     run = ForcedRun(CellResult(Cell(case, None), "pass", trace))
     return Check(Subject("play.yml", case), Checked(None, forced=(run,)))
 
@@ -79,6 +80,15 @@ def test_two_visits_of_a_task_are_known_as_the_same_task(file):
 
     assert first.task == second.task
     assert first.visit != second.visit
+
+
+@pytest.mark.parametrize(("lent_visits", "proven"), [(None, 2), ((), 1)])
+def test_in_a_large_project_all_visits_of_a_task_count_as_one(file, lent_visits, proven):
+    checks = [_check(_trace(file, (visit, 2)), lent_visits) for visit in "ab"]
+
+    others = Prover(None, checks, (None, None), None)._others_reached(_edited(file, 4), [])
+
+    assert others == checks[:proven]
 
 
 def test_an_edit_reaches_a_task_by_a_template_that_it_inherits(file):
